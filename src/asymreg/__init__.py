@@ -1,0 +1,3 @@
+"""Bayesian multilevel asymptotic regression."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Typed configs, and reading and writing them."""

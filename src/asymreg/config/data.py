@@ -1,0 +1,58 @@
+"""The `data` section: which files to read, what their columns mean and which rows count."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from asymreg.config.section import Section, Text, Texts
+
+
+class Data(Section):
+    """The files, their columns, and the rows to analyse."""
+
+    files: Texts = []
+    """Trial files, folders of them or patterns such as `raw/*.csv`, relative to the config."""
+    outcome: Text
+    """The column to model."""
+    time: Text | None = None
+    """The column that counts time. By default, the order of a participant's trials, from 1, before exclusions."""
+    time_origin: float | None = None
+    """The value of `time` at which the curve starts. By default, 0."""
+    participant: Text | None = None
+    """The column that names participants. By default, each file is one participant."""
+    by: Texts = []
+    """Columns whose levels make the conditions."""
+    covariates: Texts = []
+    """Numeric columns to adjust for."""
+    block: Text | None = None
+    """Time restarts in each consecutive run of one value of this column."""
+    trial: Text | None = None
+    """The column that names the trial, when time runs within trials, as in EMG."""
+    item: Text | None = None
+    """The column that names the stimulus, for crossed item effects."""
+    trials: dict[Text, Texts] = {}
+    """Which rows are trials, as column: values. By default, those with an outcome or with every `by` column filled."""
+    keep: dict[Text, Texts] = {}
+    """Exclude trials that do not have one of these values, as column: values. They still advance time."""
+    range: tuple[float | None, float | None] | None = None
+    """Exclude trials whose outcome is below the first number or above the second."""
+    excluded_by: Text | None = None
+    """A column that is empty for a trial to keep, and otherwise gives the reason to exclude it."""
+    success: Text | None = None
+    """The outcome's value that counts as 1, for the Bernoulli family."""
+    out_of: Text | None = None
+    """The column that holds the number of attempts, for the binomial family."""
+    deadline: float | None = None
+    """Keep missed trials, and responses at or past this outcome, as censored here."""
+    accuracy: Text | None = None
+    """A column that marks correct trials, to plot against time. By default, a column with a name such as `ACC`."""
+    levels: dict[Text, dict[Text, Text]] = {}
+    """New names for the levels of `by` columns, as column: {level: name}, in the order to show them."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.range and None not in self.range and self.range[0] >= self.range[1]:  # type: ignore[operator]
+            raise ValueError("range needs its lower limit first.")
+        if self.trial and not self.time:
+            raise ValueError("trial needs time: name the column that counts time within a trial.")
+        return self
