@@ -1,0 +1,1 @@
+"""The programs that asymreg needs beside Python, and the caches that hold them."""
