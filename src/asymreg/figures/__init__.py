@@ -1,0 +1,1 @@
+"""Figures, in one shared theme. They draw results and compute no statistics."""

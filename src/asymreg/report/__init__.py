@@ -1,0 +1,1 @@
+"""Reports: each module gathers the values for one Quarto source in reports/."""

@@ -1,0 +1,55 @@
+"""Result tables as CSV files that a spreadsheet opens safely and that we read back unchanged."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from asymreg.paths import replacing
+from asymreg.trials import FACTOR
+
+TEXT_COLUMNS = {
+    *("participant", "condition", "model", "curve", "quantity", "parameter", "contrast", "verdict", "reason"),
+    *("excluded", "file", "item", "level", "name", "first", "second", "versus", "reference", "note"),
+}
+"""Columns that hold names, which may look like numbers ("01") or like missing values ("NA")."""
+
+# A leading apostrophe is guarded as well, so that taking one off is always right. A signed number is harmless.
+_FORMULA = re.compile(r"(?![+-][0-9]+(\.[0-9]+)?\Z)(['\t\r\n]|\s*[=+\-@＝＋－＠])")
+
+
+def _guard(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _unguard(cell: str) -> str:
+    return cell.removeprefix("'")
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write `frame` without its index. Text that a spreadsheet would run gets a leading apostrophe."""
+    safe = frame.copy(deep=False)
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = frame[name].astype(object).map(_guard)
+    with replacing(path) as scratch:
+        safe.rename(columns=_guard).to_csv(scratch, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+
+
+def read_csv(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
+    """Undo `write_csv`. Columns of names, and those in `text`, stay text; an empty text cell is ""."""
+    names = TEXT_COLUMNS.union(text)
+    header = pd.read_csv(path, nrows=0, encoding="utf-8-sig").columns
+    as_text = {name: "str" for name in header if _unguard(name) in names or name.startswith(FACTOR)}
+    frame = pd.read_csv(
+        path,
+        encoding="utf-8-sig",
+        dtype=as_text,
+        keep_default_na=False,
+        na_values=[""],
+        skip_blank_lines=False,
+        low_memory=False,
+    )
+    for name in frame.select_dtypes("str"):
+        frame[name] = frame[name].fillna("").str.removeprefix("'")
+    return frame.rename(columns=_unguard)
