@@ -22,8 +22,10 @@ def escape(value: object) -> Markdown:
     if isinstance(value, Markdown):
         return value
     line = _BLANK.sub(" ", "" if value is None else str(value)).strip()
-    # Quarto looks for shortcodes again in a caption's decoded text, so an invisible word joiner breaks them.
-    line = line.replace("{<", "{\u2060<")
+    # Quarto looks for shortcodes again in a caption's decoded text, and Typst reads -- as a dash and -? as a soft
+    # hyphen. An invisible word joiner breaks them all.
+    line = line.replace("{", "{\u2060").replace("}", "\u2060}") if "{{" in line else line
+    line = re.sub(r"-(?=[-?])", "-\u2060", line)
     return Markdown(_SPECIAL.sub(lambda found: f"&#{ord(found[0])};", line))
 
 
