@@ -1,4 +1,4 @@
-"""The user's cache: where it is, how processes take turns in it, and how damage is noticed."""
+"""The user's cache: where it is, and how processes take turns in it."""
 
 import hashlib
 import os
@@ -13,9 +13,8 @@ from asymreg.errors import ToolError
 def cache_home() -> Path:
     if chosen := os.environ.get("ASYMREG_CACHE"):
         return Path(chosen).expanduser().resolve()
-    from platformdirs import user_cache_path
-
-    return user_cache_path("asymreg").resolve()
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return Path(os.environ.get("XDG_CACHE_HOME") or usual, "asymreg").expanduser().resolve()
 
 
 def digest(*parts: object) -> str:
@@ -28,22 +27,21 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold the sole right to write `folder`. The system frees the lock when its holder dies."""
-    from filelock import FileLock, Timeout
+def locked(folder: Path) -> Iterator[int]:
+    """Hold the sole right to write `folder`. The system frees it when all who hold the yielded descriptor are dead."""
+    if os.name != "posix":
+        raise ToolError("asymreg's tools need Linux or macOS. On Windows, run asymreg under WSL.")
+    import fcntl
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder.with_name(f"{folder.name}.lock"))
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            say(f"Waiting for another run to finish {folder.name} ...")
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+        with folder.with_name(f"{folder.name}.lock").open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                say(f"Waiting for another run to finish {folder} ...")
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            yield lock.fileno()
     except OSError as error:
         raise ToolError(
             f"Cannot build {folder}: {error}. Free some space, or set ASYMREG_CACHE to a folder that you can write."

@@ -140,8 +140,8 @@ def _main_object(level: str) -> Path:
 def _translate(program: Path, code: Path) -> None:
     # Relative paths keep the user's folders out of the executable's messages, and commas out of stanc's list.
     includes = f"--include-paths=.,{os.path.relpath(bundled('stan'), program.parent)}"
-    command = [tools.cmdstan_home() / "bin/stanc", *STANC_FLAGS, includes, f"--o={code}", program.name]
-    _run(command, program.parent, f"stanc cannot translate {program.name}.")
+    arguments = [*STANC_FLAGS, includes, f"--o={code}", program.name]
+    _run([tools.cmdstan_home() / "bin/stanc", *arguments], program.parent, f"stanc cannot translate {program.name}.")
 
 
 def _cxx(level: str, *arguments: str | Path) -> None:

@@ -7,6 +7,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from asymreg.errors import ToolError
+from asymreg.toolchain import install, pins
+
 ACTIVATE = """
 for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done >/dev/null
 exec "$0" -I -S -c 'import json, os; print(json.dumps(dict(os.environ)))'
@@ -14,13 +17,25 @@ exec "$0" -I -S -c 'import json, os; print(json.dumps(dict(os.environ)))'
 
 
 def prefix() -> Path:
-    """The conda environment that holds the tools."""
-    return Path(sys.prefix)
+    """The conda environment that holds the tools: Python's own if it has them, or else one in the user's cache."""
+    beside = (Path(root) for root in (sys.prefix, sys.base_prefix))
+    return next(filter(_has_tools, beside), None) or install.tools_environment()
+
+
+@cache
+def _has_tools(root: Path) -> bool:
+    """Whether the pinned releases are there, at any patch level. CmdStan's package brings a compiler with it."""
+    wanted = pins.wanted()
+    return all(_version(root, name).split(".")[:2] == wanted[name].split(".")[:2] for name in ("cmdstan", "quarto"))
 
 
 def package_version(name: str) -> str:
     """The installed version of a conda package, or an empty string."""
-    records = (path.name.rsplit("-", 2) for path in (prefix() / "conda-meta").glob(f"{name}-*.json"))
+    return _version(prefix(), name)
+
+
+def _version(root: Path, name: str) -> str:
+    records = (path.name.rsplit("-", 2) for path in (root / "conda-meta").glob(f"{name}-*.json"))
     return next((version for found, version, _ in records if found == name), "")
 
 
@@ -40,12 +55,14 @@ def quarto() -> Path:
 def tool_environment() -> dict[str, str]:
     """This process's variables, as they would be with the tools' environment activated."""
     root = prefix()
-    path = os.pathsep.join([str(root / "bin"), os.environ.get("PATH", os.defpath)])
-    return {**os.environ, **_activation(root), "PATH": path}
+    return {**os.environ, **_activation(root), "PATH": install.search_path(root)}
 
 
 @cache
 def _activation(root: Path) -> dict[str, str]:
-    bare = {"CONDA_PREFIX": str(root), "PATH": f"{root / 'bin'}:{os.environ['PATH']}"}
-    done = subprocess.run(["bash", "-c", ACTIVATE, sys.executable], env=bare, capture_output=True, check=True)
+    bare = {"CONDA_PREFIX": str(root), "PATH": install.search_path(root)}
+    try:
+        done = subprocess.run(["bash", "-c", ACTIVATE, sys.executable], env=bare, capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise ToolError(f"The tools in {root} cannot be activated. They need bash; or install them again.") from error
     return {k: v for k, v in json.loads(done.stdout).items() if k not in {"PWD", "SHLVL", "_", "LC_CTYPE"}}
