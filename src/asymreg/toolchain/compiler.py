@@ -160,8 +160,11 @@ def _libraries() -> list[str | Path]:
 
 
 def _run(command: list[str | Path], folder: Path, fault: str) -> None:
-    done = subprocess.run(
-        command, cwd=folder, env=tools.tool_environment(), capture_output=True, text=True, errors="replace"
-    )
+    try:
+        done = subprocess.run(
+            command, cwd=folder, env=tools.tool_environment(), capture_output=True, text=True, errors="replace"
+        )
+    except OSError as error:
+        raise ToolError(f"Cannot start {command[0]}: {error.strerror}. Install {tools.prefix()} again.") from error
     if done.returncode:
         raise ToolError(f"{fault}\n{done.stderr.strip()[-3000:]}")
