@@ -1,10 +1,11 @@
 """The `data` section: which files to read, what their columns mean and which rows count."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
 from asymreg.config.section import Section, Text, Texts
+from asymreg.errors import suggest
 
 
 class Data(Section):
@@ -48,6 +49,10 @@ class Data(Section):
     """A column that marks correct trials, to plot against time. By default, a column with a name such as `ACC`."""
     levels: dict[Text, dict[Text, Text]] = {}
     """New names for the levels of `by` columns, as column: {level: name}, in the order to show them."""
+    sheet: Text | None = None
+    """The sheet to read from a workbook. By default, the only one that has the outcome."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for numbers such as 1,234 that can be read in two ways. By default, as the column shows."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -55,4 +60,22 @@ class Data(Section):
             raise ValueError("range needs its lower limit first.")
         if self.trial and not self.time:
             raise ValueError("trial needs time: name the column that counts time within a trial.")
+        if self.outcome in [self.time, self.participant, *self.by, *self.covariates]:
+            raise ValueError(f"'{self.outcome}' is the outcome: it cannot be time, participant, by or a covariate too.")
+        for key, names in {"by": self.by, "covariates": self.covariates}.items():
+            if len(set(names)) < len(names):
+                raise ValueError(f"{key} names a column twice.")
+        for column in self.levels.keys() - set(self.by):
+            hint = suggest(column, self.by) if self.by else "Add it to by."
+            raise ValueError(f"levels names '{column}', which is not a by column. {hint}")
+        for column, values in [*self.trials.items(), *self.keep.items()]:
+            if not values:
+                raise ValueError(f"No values are given for '{column}'.")
         return self
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that the section names, once each, with the outcome first."""
+        single = [self.outcome, self.time, self.participant, self.block, self.trial, self.item]
+        rest = [*self.by, *self.covariates, *self.trials, *self.keep, self.excluded_by, self.out_of, self.accuracy]
+        return list(dict.fromkeys(name for name in single + rest if name is not None))

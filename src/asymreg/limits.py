@@ -1,0 +1,21 @@
+"""The most that one analysis takes. Each limit is well above real use, and input past it is refused at once."""
+
+from asymreg.errors import DataError
+
+MOST_FILES = 20_000
+MOST_FILE_BYTES = 1_000_000_000
+MOST_UNPACKED_BYTES = 500_000_000
+"""For workbooks, once unpacked, and JSON, which are held in memory whole."""
+MOST_ROWS = 10_000_000
+MOST_COLUMNS = 10_000
+MOST_PARTICIPANTS = 20_000
+MOST_CONDITIONS = 100
+MOST_ITEMS = 20_000
+MOST_EFFECTS = 120
+"""Effects per participant, over all of a curve's parameters."""
+
+
+def within(count: int, most: int, what: str, remedy: str, where: str = "The data") -> None:
+    """Refuse `count` of `what` if that is more than `most`."""
+    if count > most:
+        raise DataError(f"{where}: {count:,} {what} are more than the limit of {most:,}. {remedy}")

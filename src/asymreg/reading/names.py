@@ -1,0 +1,60 @@
+"""Names of files, columns and levels: how they compare and sort, and what a column's name suggests."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from asymreg.errors import MOST_LISTED, DataError
+
+PARTICIPANT = re.compile(
+    r"(participant|subject|subj|sub|sbj|ppt|pp|vp|observer|person|prolific_?p|worker)"
+    r"[ _.]?(id|identifier|nr|no|num|number|code|name)?|p?id|run_id",
+    re.IGNORECASE,
+)
+ACCURACY = re.compile(r"(.*\.)?(acc|accuracy|corr|correct|is_?correct)", re.IGNORECASE)
+COUNTER = re.compile(r"trials?[ _.]?(n|nr|no|num|number|index|count)?|.*\.this(Trial)?N", re.IGNORECASE)
+CLOCK = re.compile(r".*(time_elapsed|time_?stamp|clock|OnsetTime|RTTime|\.started|\.stopped)", re.IGNORECASE)
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a\x00"))
+
+
+def tidy(name: str) -> str:
+    """A name without stray spaces and invisible marks."""
+    return " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
+
+
+def fold(name: str) -> str:
+    return tidy(name).casefold()
+
+
+def natural(name: str) -> tuple[int, float, list[str | tuple[int, str]], str]:
+    """A sort key that puts numbers first, by value, and `s2` before `s10`."""
+    if re.fullmatch(r"[+-]?[0-9]+(\.[0-9]+)?", name):
+        return 0, float(name), [], name
+    parts = re.split(r"0*([0-9]+)", name.casefold())
+    return 1, 0, [(len(part), part) if i % 2 else part for i, part in enumerate(parts)], name
+
+
+def position(name: str, header: Sequence[str], file: str) -> int | None:
+    """Where a column is in a tidy header. Letter case matters only where it tells two columns apart."""
+    exact, folded = tidy(name), fold(name)
+    found = [i for i, cell in enumerate(header) if cell == exact]
+    found = found or [i for i, cell in enumerate(header) if cell.casefold() == folded]
+    if len(found) > 1:
+        raise DataError(
+            f"{file}: '{name}' could mean {len(found)} columns ({listed(header[i] for i in found)}). "
+            "Give each its own name, and spell the one you mean exactly."
+        )
+    return found[0] if found else None
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = tidy(str(value)[:200])
+    return f"'{text[:57]}...'" if len(text) > 60 else f"'{text}'"
+
+
+def listed(values: Iterable[object], most: int = MOST_LISTED) -> str:
+    every = list(values)
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(quoted, every[:most])) + more
