@@ -9,7 +9,8 @@ from asymreg.reading.levels import NO_LEVEL, is_among, label, to_truth
 from asymreg.reading.numbers import is_missing
 from asymreg.reading.raw import Raw
 
-MISSED = "no response"
+type Reasons = list[tuple[str, pd.Series]]
+
 MOST_REASONS = 100
 """With more distinct reasons than this, `excluded_by` counts as one."""
 
@@ -56,38 +57,37 @@ def _not(name: str, values: list[str]) -> str:
     return f"{name} is not {' or '.join(values)}"
 
 
-def by_label(raw: Raw, cells: pd.DataFrame, data: Data) -> tuple[dict[str, pd.Series], dict[str, pd.Series]]:
-    """The trials that `excluded_by` and `keep` exclude, by reason: those set aside, and errors."""
-    aside: dict[str, pd.Series] = {}
-    errors: dict[str, pd.Series] = {}
+def by_label(raw: Raw, cells: pd.DataFrame, data: Data) -> tuple[Reasons, Reasons]:
+    """The trials that `excluded_by` and `keep` exclude: those set aside, and errors."""
+    aside: Reasons = []
+    errors: Reasons = []
     if data.excluded_by:
         text = cells[data.excluded_by]
-        truth = to_truth(text)
-        flags = (truth.notna() | is_missing(text)).all()
-        reasons = text.mask(is_missing(text) | (flags & (truth == 0)), "")
-        if len(given := sorted(set(reasons.unique()) - {""})) > MOST_REASONS or flags:
-            aside[data.excluded_by] = reasons != ""
+        truth, blank = to_truth(text), is_missing(text)
+        if (truth.notna() | blank).all():
+            aside.append((data.excluded_by, truth == 1))
+        elif len(given := sorted(text[~blank].unique())) > MOST_REASONS:
+            aside.append((data.excluded_by, ~blank))
         else:
-            for reason in given:
-                aside[label(reason) or data.excluded_by] = aside.get(label(reason), False) | (reasons == reason)
+            aside += [(label(reason) or data.excluded_by, text == reason) for reason in given]
     for name, values in data.keep.items():
         group = errors if name == raw.accuracy else aside
-        group[_not(name, values)] = ~is_among(cells[name], values, raw.cells[name])
+        group.append((_not(name, values), ~is_among(cells[name], values, raw.cells[name])))
     return aside, errors
 
 
-def out_of_range(y: pd.Series, data: Data) -> dict[str, pd.Series]:
+def out_of_range(y: pd.Series, data: Data) -> Reasons:
     low, high = data.range or (None, None)
-    below = {} if low is None else {f"{data.outcome} below {low:g}": y < low}
-    return below | ({} if high is None else {f"{data.outcome} above {high:g}": y > high})
+    below = [] if low is None else [(f"{data.outcome} below {low:g}", y < low)]
+    return below if high is None else [*below, (f"{data.outcome} above {high:g}", y > high)]
 
 
-def first_reason(reasons: dict[str, pd.Series], index: pd.Index) -> pd.Series:
+def first_reason(reasons: Reasons, index: pd.Index) -> pd.Series:
     codes = np.zeros(len(index), dtype=np.int32)
-    for code, applies in reversed(list(enumerate(reasons.values(), 1))):
+    for code, (_, applies) in reversed(list(enumerate(reasons, 1))):
         codes[applies.to_numpy()] = code
-    return pd.Series(pd.array(["", *reasons], dtype="str").take(codes), index=index)
+    return pd.Series(pd.array(["", *(reason for reason, _ in reasons)], dtype="str").take(codes), index=index)
 
 
-def any_of(reasons: dict[str, pd.Series], index: pd.Index) -> pd.Series:
-    return first_reason(reasons, index) != ""
+def none_of(reasons: Reasons, index: pd.Index) -> pd.Series:
+    return first_reason(reasons, index) == ""

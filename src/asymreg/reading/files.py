@@ -110,14 +110,14 @@ def _take(file: str, owner: str, sheet: Sheet, data: Data, not_trials: Counter[s
     if absent := [name for name, i in found.items() if i is None]:
         raise DataError("\n".join(_no_column(file, name, header) for name in absent))
     used = {name: i for name, i in found.items() if i is not None}
-    accuracy = None if data.accuracy else accuracy_column(header, data.outcome)
-    if accuracy is not None:
-        accuracy = next((name for name, i in used.items() if header[i] == accuracy), accuracy)
-        used.setdefault(accuracy, header.index(accuracy) if accuracy in header else 0)
+    accuracy = None
+    if data.accuracy is None and (marked := accuracy_column(header, data.outcome)):
+        accuracy = next((name for name, i in used.items() if header[i] == marked), marked)
+        used.setdefault(accuracy, header.index(marked))
     people = _named(header, PARTICIPANT) if data.participant is None else []
     counters = _named(header, COUNTER) if data.time is None else []
     positions = list(dict.fromkeys([*used.values(), *people, *counters]))
-    taken = sheet.take(positions)
+    taken = sheet.take(positions, None)
     columns = {i: pc.utf8_trim_whitespace(column) for i, column in zip(positions, taken.columns, strict=True)}
     outcome = used[data.outcome]
     body = pc.not_equal(columns[outcome], header[outcome]) if not header[outcome][:1].isdigit() else None
@@ -188,8 +188,11 @@ def _left_out(others: list[tuple[str, list[str]]], parts: list[_Part], data: Dat
 
 
 def _joined(parts: list[_Part], name: str) -> pd.Series:
+    """Only a guessed accuracy column can be absent from a file, or be spelt otherwise there."""
     chunks = []
     for part in parts:
-        blank = name not in part.cells
-        chunks += [pa.repeat(pa.scalar("", pa.large_string()), len(part.rows))] if blank else part.cells[name].chunks
+        if (own := name if name in part.cells else part.accuracy) is not None:
+            chunks += part.cells[own].chunks
+        else:
+            chunks.append(pa.repeat(pa.scalar("", pa.large_string()), len(part.rows)))
     return pd.Series(pa.chunked_array(chunks, pa.large_string()).combine_chunks(), dtype="str")

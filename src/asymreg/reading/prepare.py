@@ -42,18 +42,16 @@ def prepare(raw: Raw, data: Data, support: Support) -> Trials:
 
     aside, errors = exclusions.by_label(raw, cells, data)
     missed = table["y"].isna() & is_missing(cells[data.outcome])
+    unanswered = [("no response", missed)]
     if data.deadline is not None:
         # A missed trial is usually marked as an error too, and censoring exists to keep it.
-        errors = {reason: applies & ~missed for reason, applies in errors.items()}
-    reasons = aside | (
-        {exclusions.MISSED: missed | aside.get(exclusions.MISSED, False)} if data.deadline is None else {}
-    )
-    reasons |= errors | exclusions.out_of_range(table["y"], data) | _incomplete(table, coded, data)
+        unanswered, errors = [], [(reason, applies & ~missed) for reason, applies in errors]
+    reasons = aside + unanswered + exclusions.out_of_range(table["y"], data) + errors + _incomplete(table, coded, data)
     table["excluded"] = exclusions.first_reason(reasons, table.index)
     coded["kept"] = kept = table["excluded"] == ""
 
-    rules = value_rules(cells, numbers, ~exclusions.any_of(aside | errors, table.index), kept, data, support)
-    wanted = ~exclusions.any_of(aside, table.index)
+    rules = value_rules(cells, numbers, exclusions.none_of(aside + errors, table.index), kept, data, support)
+    wanted = exclusions.none_of(aside, table.index)
     if data.participant:
         remedy = "Fill it in on every trial, or delete the row if it is a total or a note."
         rules.append(
@@ -84,13 +82,12 @@ def _coded(table: pd.DataFrame, cells: pd.DataFrame, data: Data, notes: list[str
     return coded
 
 
-def _incomplete(table: pd.DataFrame, coded: pd.DataFrame, data: Data) -> dict[str, pd.Series]:
-    columns = {name: FACTOR + name for name in data.by} | {name: COVARIATE + name for name in data.covariates}
-    needed = [*columns.items(), (data.time, "time"), (data.item, "item"), (data.out_of, "out_of")]
-    reasons = {f"no {name}": table[column].isna() for name, column in needed if name}
-    if data.trial:
-        reasons[f"no {data.trial}"] = coded["trial"] < 0
-    return reasons | {"before the time origin": table["time"] < 0}
+def _incomplete(table: pd.DataFrame, coded: pd.DataFrame, data: Data) -> exclusions.Reasons:
+    needed: list[tuple[str | None, str]] = [(name, FACTOR + name) for name in data.by]
+    needed += [(data.time, "time"), (data.item, "item"), (data.out_of, "out_of")]
+    needed += [(name, COVARIATE + name) for name in data.covariates]
+    reasons = [(f"no {name}", table[column].isna()) for name, column in needed if name]
+    return [*reasons, (f"no {data.trial}", coded["trial"] < 0), ("before the time origin", table["time"] < 0)]
 
 
 def _add_accuracy(table: pd.DataFrame, text: pd.Series, data: Data, notes: list[str]) -> None:

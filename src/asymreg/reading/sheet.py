@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import batched
+from itertools import batched, islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ HEAD = 60
 
 type Row = tuple[int, list[str]]
 
-_NUMBER = re.compile(r"[+-]?[0-9.,]+(e[+-]?[0-9]+)?")
+_NUMBERS = re.compile(r"[-+.,]?[0-9][-+0-9.,;|e\s]*")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Cells:
 @dataclass(frozen=True)
 class Sheet:
     header: list[str]
-    take: Callable[[Sequence[int]], Cells]
+    take: Callable[[Sequence[int], int | None], Cells]
+    """The cells at these positions in the header, from all rows or only the first so many."""
     typed: bool = False
     """Whether the format stores numbers as numbers, so that a point in one is a decimal point."""
     above: int = 0
@@ -48,7 +49,7 @@ def find_header(head: Sequence[Row], wanted: Iterable[str]) -> tuple[tuple[int, 
     for i, (_, cells) in enumerate(head):
         words = {cell.strip().casefold() for cell in cells} - {""}
         words = {fold(word) if not word.isascii() else word for word in words if len(word) < 200}
-        score = len(names & words), sum(not _NUMBER.fullmatch(word) for word in words)
+        score = len(names & words), sum(not _NUMBERS.fullmatch(word) for word in words)
         if score > best:
             best, index = score, i
     return best, index
@@ -60,11 +61,11 @@ def from_rows(head: Sequence[Row], index: int, rows: Callable[[], Iterator[Row]]
     width = len(names)
     limits.within(width, limits.MOST_COLUMNS, "columns", "Save one row for each trial.", file)
 
-    def take(positions: Sequence[int]) -> Cells:
+    def take(positions: Sequence[int], most: int | None) -> Cells:
         numbers: list[int] = []
         chunks: list[list[pa.Array]] = [[] for _ in positions]
         empty = 0
-        for batch in batched(rows(), max(1, 5_000 // width)):
+        for batch in batched(islice(rows(), most), max(1, 5_000 // width)):
             body = []
             for number, cells in batch:
                 if number <= start:
@@ -101,8 +102,8 @@ def from_columns(header: Sequence[Any], length: int, column: Callable[[int], pd.
     limits.within(len(header), limits.MOST_COLUMNS, "columns", "Save one row for each trial.", file)
     check_rows(length, file)
 
-    def take(positions: Sequence[int]) -> Cells:
-        return Cells(np.arange(1, length + 1), [_as_text(column(i)) for i in positions])
+    def take(positions: Sequence[int], most: int | None) -> Cells:
+        return Cells(np.arange(1, length + 1)[:most], [_as_text(column(i).iloc[:most]) for i in positions])
 
     return Sheet([tidy(cell_text(name)) for name in header], take, typed=True)
 
