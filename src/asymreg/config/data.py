@@ -32,7 +32,10 @@ class Data(Section):
     item: Text | None = None
     """The column that names the stimulus, for crossed item effects."""
     trials: dict[Text, Texts] = {}
-    """Which rows are trials, as column: values. By default, those with an outcome or with every `by` column filled."""
+    """Which rows are trials, as column: values. By default, those with an outcome or with every `by` column filled.
+
+    With no `by`, a row with no outcome is a missed trial if it has an accuracy, a time or a trial number.
+    """
     keep: dict[Text, Texts] = {}
     """Exclude trials that do not have one of these values, as column: values. They still advance time."""
     range: tuple[float | None, float | None] | None = None
@@ -51,6 +54,8 @@ class Data(Section):
     """New names for the levels of `by` columns, as column: {level: name}, in the order to show them."""
     sheet: Text | None = None
     """The sheet to read from a workbook. By default, the only one that has the outcome."""
+    encoding: Text | None = None
+    """The encoding of text files, such as `gbk` or `shift_jis`. By default, Unicode or else Windows-1252."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, for numbers such as 1,234 that can be read in two ways. By default, as the column shows."""
 
@@ -58,6 +63,11 @@ class Data(Section):
     def _consistent(self) -> Self:
         if self.range and None not in self.range and self.range[0] >= self.range[1]:  # type: ignore[operator]
             raise ValueError("range needs its lower limit first.")
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)
+            except LookupError:
+                raise ValueError(f"encoding '{self.encoding}' is not known. Try utf-8, cp1250 or gbk.") from None
         if self.trial and not self.time:
             raise ValueError("trial needs time: name the column that counts time within a trial.")
         if self.outcome in [self.time, self.participant, *self.by, *self.covariates]:

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from asymreg.errors import DataError
-from asymreg.reading.files import accuracy_column
 from asymreg.reading.levels import NO_LEVEL, label, to_truth
 from asymreg.reading.names import ACCURACY, CLOCK, COUNTER, PARTICIPANT, natural
 from asymreg.reading.numbers import is_missing, to_numbers
+from asymreg.reading.part import accuracy_column
 
 MOST_LEVELS = 6
 
@@ -20,7 +20,7 @@ _LATENCY = re.compile("latency|duration", re.IGNORECASE)
 _WITHIN = re.compile(r"time|bin|sample|frame|^t$|_m?s$", re.IGNORECASE)
 _CONDITION = re.compile("cond|congru|compatib|valid|match|label|present|distractor|emotion|group", re.IGNORECASE)
 _INCIDENTAL = re.compile(
-    r"resp|key|corr|acc$|^age$|sex|gender|hand|block|^bin$|session|date|trial|\.this|cycle|sample|^count_|stimulus",
+    r"resp|key|corr|acc$|^age$|sex|gender|hand|block|list|^bin$|session|date|trial|\.this|cycle|sample|^count_|stimulus",
     re.IGNORECASE,
 )
 _INCLUDED = re.compile("included?|keep|usable", re.IGNORECASE)
@@ -70,7 +70,7 @@ def guess_options(cells: pd.DataFrame, origin: pd.DataFrame) -> Guess:
         if (y > 0).mean() > 0.5:
             family = "lognormal"
             if (y <= 0).any():
-                options["range"] = [float(f"{y[y > 0].min() / 2:.1g}"), None]
+                options["range"] = [100 if y.median() > 200 else float(f"{y[y > 0].min() / 2:.1g}"), None]
     if family == "bernoulli" and to_truth(trials[outcome]).isna().any():
         known = trials[outcome][to_truth(trials[outcome]).notna()]
         options["keep"][outcome] = sorted({label(cell) for cell in known.unique()}, key=natural)

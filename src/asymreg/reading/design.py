@@ -28,8 +28,7 @@ def read_labels(cells: pd.DataFrame, origin: pd.DataFrame, data: Data, notes: li
         table["participant"] = to_labels(text, notes, real=["NA"])
         refuse_padded_twins(table["participant"], data.participant)
     for name in data.by:
-        where = f"Column '{name}'"
-        limits.within(cells[name].nunique(), 50 * limits.MOST_CONDITIONS, "levels", _MEASUREMENT, where)
+        _refuse_hopeless(cells[name].nunique(), [name])
         named = {label(value) for value in [*data.trials.get(name, []), *data.keep.get(name, [])]}
         table[FACTOR + name] = to_labels(cells[name], notes, data.levels.get(name), named)
         if blanks := sorted(NO_LEVEL.intersection(cells[name][table[FACTOR + name].isna()].unique())):
@@ -42,12 +41,22 @@ def read_labels(cells: pd.DataFrame, origin: pd.DataFrame, data: Data, notes: li
     return table
 
 
+def _limit_conditions(count: int, by: list[str]) -> None:
+    limits.within(count, limits.MOST_CONDITIONS, "conditions", _MEASUREMENT, f"`by` {listed(by)}")
+
+
+def _refuse_hopeless(count: int, by: list[str]) -> None:
+    """The limit applies after exclusions, but a count far past it need not wait for them."""
+    if count > 50 * limits.MOST_CONDITIONS:
+        _limit_conditions(count, by)
+
+
 def _conditions(factors: pd.DataFrame) -> pd.Categorical:
     if factors.columns.empty:
         return pd.Categorical.from_codes(np.zeros(len(factors), dtype=np.int8), ["all"])
     codes = factors.groupby(list(factors), observed=True).ngroup().fillna(-1).astype(np.int64)
     first = codes[codes >= 0].drop_duplicates().sort_values().index
-    limits.within(len(first), 50 * limits.MOST_CONDITIONS, "conditions", _MEASUREMENT)
+    _refuse_hopeless(len(first), [name.removeprefix(FACTOR) for name in factors])
     names = pd.Index([":".join(levels) for levels in factors.loc[first].itertuples(index=False)], dtype="str")
     if names.has_duplicates:
         raise DataError(f"Two conditions would be called '{names[names.duplicated()][0]}'. Rename them in `levels`.")
@@ -60,7 +69,7 @@ def check_design(table: pd.DataFrame, wanted: pd.Series, data: Data, notes: list
     if kept.empty:
         raise DataError(f"Every trial is excluded ({_reasons(table)}). Check `keep`, and the units of `range`.")
     conditions = kept["condition"].unique()
-    limits.within(len(conditions), limits.MOST_CONDITIONS, "conditions", _MEASUREMENT, f"`by` {listed(data.by)}")
+    _limit_conditions(len(conditions), data.by)
     lost = table[wanted & table["condition"].notna() & ~table["condition"].isin(conditions)]
     if not lost.empty:
         raise DataError(

@@ -23,11 +23,11 @@ def find_trials(raw: Raw, data: Data, notes: list[str]) -> tuple[pd.Series, dict
         answered = ~is_missing(cells[data.outcome])
         if data.by:
             tests[f"no {data.outcome} and no condition"] = answered | _filled(cells, data.by, data)
-        elif data.time and data.deadline is not None:
-            tests[f"no {data.outcome} and no {data.time}"] = answered | ~is_missing(cells[data.time])
         else:
-            tests[f"no {data.outcome}"] = answered
-            _mind_missed(int((~answered).sum()), data, notes)
+            marked = _marked(raw, answered, data)
+            tests[f"no {data.outcome}"] = answered if marked is None else marked
+            if marked is None:
+                _mind_missed(int((~answered).sum()), data, notes)
     is_trial = pd.Series(True, index=cells.index)
     for reason, passes in tests.items():
         if count := int((is_trial & ~passes).sum()):
@@ -44,8 +44,13 @@ def _filled(cells: pd.DataFrame, names: list[str], data: Data) -> pd.Series:
     return ~cells[names].isin(blanks).any(axis=1)
 
 
+def _marked(raw: Raw, answered: pd.Series, data: Data) -> pd.Series | None:
+    """With no conditions, a missed trial is known by what all answered ones have: an accuracy, a time or a number."""
+    signs = [~is_missing(raw.cells[name]) for name in (raw.accuracy, data.time) if name is not None]
+    return next((sign for sign in [*signs, raw.origin["numbered"]] if sign[answered].all()), None)
+
+
 def _mind_missed(count: int, data: Data, notes: list[str]) -> None:
-    """With no conditions, nothing tells a missed trial from an instruction screen."""
     doubt = f"Rows with no '{data.outcome}' ({count:,})"
     if count and data.deadline is not None:
         raise DataError(f"{doubt} may be missed trials, which `deadline` keeps. Say which are trials with `trials`.")

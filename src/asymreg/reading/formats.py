@@ -40,7 +40,7 @@ def open_sheet(path: Path, data: Data | None = None) -> Sheet | None:
             return _spss(path, file, data)
         if magic == b"PAR1":
             return _parquet(path, file)
-        return read_text(path.read_bytes(), file, data.columns if data else [])
+        return read_text(path.read_bytes(), file, data)
     except OSError as error:
         raise DataError(f"Cannot read {file}: {error.strerror}.") from error
 
@@ -62,9 +62,11 @@ def _workbook(path: Path, file: str, data: Data | None) -> Sheet | None:
     from python_calamine import CalamineWorkbook
 
     with _damage(file, "a workbook"), path.open("rb") as stream:
+        merges = True
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 size = sum(part.file_size for part in archive.infolist())
+                merges = "content.xml" not in archive.namelist()  # calamine gives none for OpenDocument
             limits.within(size, limits.MOST_UNPACKED_BYTES, "unpacked bytes", "Save it as CSV.", file)
         book = CalamineWorkbook.from_filelike(stream)
         names = book.sheet_names
@@ -72,7 +74,7 @@ def _workbook(path: Path, file: str, data: Data | None) -> Sheet | None:
             names = [name for name in names if fold(name) == fold(data.sheet)]
             if not names:
                 raise DataError(f"{file} has no sheet '{data.sheet}'. {suggest(data.sheet, book.sheet_names)}")
-        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        grids = {name: _grid(book.get_sheet_by_name(name, load_merged_cells=merges)) for name in names}
     sheets = {}
     for name, grid in grids.items():
         head = list(islice(_grid_rows(grid), HEAD))
@@ -89,6 +91,15 @@ def _workbook(path: Path, file: str, data: Data | None) -> Sheet | None:
             "Choose one with `sheet` in the config, or put all the trials on one sheet."
         )
     return sheets[best][1]
+
+
+def _grid(sheet: Any) -> list[list[Any]]:
+    """A sheet's cells. One that is merged down several rows stands for each of them."""
+    grid = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for cells in grid[top + 1 : bottom + 1]:
+            cells[left : left + 1] = grid[top][left : left + 1]
+    return grid
 
 
 def _grid_rows(grid: list[list[Any]]) -> Iterator[Row]:

@@ -4,6 +4,7 @@ import os
 import sys
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,14 @@ def draft_config(paths: Sequence[Path], base: Path) -> str:
     """A config for these files, to be saved in the folder `base`. The guesses are tried before they are written."""
     paths = [base.absolute() / path for path in paths]
     guess = guess_options(*_sample(paths))
+    runs, verdict = _trial_run(paths, guess)
+    if not runs and "by" in guess.options:
+        plain = {key: value for key, value in guess.options.items() if key != "by"}
+        simpler = replace(guess, options=plain, other_factors=guess.options["by"] + guess.other_factors)
+        runs, second = _trial_run(paths, simpler)
+        guess, verdict = (simpler, second) if runs else (guess, verdict)
     lines = ["# These are guesses from the columns' names and values. Check each one before you run the analysis."]
-    lines += _comment(_trial_run(paths, guess), "")
+    lines += _comment(verdict, "")
     lines += ["format: 1", "out: asymreg-results", "", "data:", "  files:"]
     lines += [f"    - {_flow(name)}" for name in _patterns(paths, base)]
     rivals = {"outcome": guess.other_outcomes, "by": guess.other_factors}
@@ -73,15 +80,15 @@ def _sample(paths: Sequence[Path]) -> tuple[pd.DataFrame, pd.DataFrame]:
     return cells, pd.concat([origins[i] for i in filled], ignore_index=True)
 
 
-def _trial_run(paths: Sequence[Path], guess: Guess) -> str:
+def _trial_run(paths: Sequence[Path], guess: Guess) -> tuple[bool, str]:
     data = Data(**guess.options)
     try:
         trials = prepare(read_table(paths, data), data, SUPPORT[guess.family])
     except DataError as error:
-        return f"They do not run yet: {str(error).splitlines()[0]}"
+        return False, f"They do not run yet: {str(error).splitlines()[0]}"
     kept = trials.kept
     counts = f"participants: {kept['participant'].nunique():,}; conditions: {kept['condition'].nunique():,}"
-    return f"As written, they keep {len(kept):,} of {len(trials.table):,} trials ({counts})."
+    return True, f"As written, they keep {len(kept):,} of {len(trials.table):,} trials ({counts})."
 
 
 def _patterns(paths: Sequence[Path], base: Path) -> list[str]:

@@ -29,6 +29,7 @@ LARGEST = 1e100
 """Beyond this, a square would not be a number."""
 
 _PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+_WIDE = str.maketrans("０１２３４５６７８９．－−", "0123456789.--")
 _GROUPS = "[+-]?[1-9][0-9]{0,2}(MARK[0-9]{3})+"
 
 
@@ -49,7 +50,9 @@ def to_numbers(text: pd.Series, origin: pd.DataFrame, decimal: str | None) -> pd
 
 def _unwrapped(text: pd.Series) -> pd.Series:
     """Without PsychoPy's brackets, a spreadsheet's leading apostrophe, or spaces between thousands."""
-    text = text.str.replace(r"^\[\s*'?([^,']*?)'?\s*\]$", r"\1", regex=True).str.removeprefix("'").str.replace("−", "-")
+    if not text.str.isascii().all():
+        text = text.str.translate(_WIDE)
+    text = text.str.replace(r"^\[\s*'?([^,']*?)'?\s*\]$", r"\1", regex=True).str.removeprefix("'")
     gap = "[ \u00a0\u202f\u2009'’]"
     spaced = text.str.fullmatch(_GROUPS.replace("MARK", gap) + "([.,][0-9]+)?")
     return text.mask(spaced, text.str.replace(gap, "", regex=True))

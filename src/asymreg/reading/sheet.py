@@ -40,6 +40,8 @@ class Sheet:
     """Whether the format stores numbers as numbers, so that a point in one is a decimal point."""
     above: int = 0
     """How many rows stand above the header."""
+    legacy: bool = False
+    """Whether the file is not Unicode, so that its encoding was assumed."""
 
 
 def find_header(head: Sequence[Row], wanted: Iterable[str]) -> tuple[tuple[int, int], int]:

@@ -6,26 +6,31 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import charset_normalizer
+from charset_normalizer import from_bytes
 
 from asymreg import limits
+from asymreg.config.data import Data
 from asymreg.errors import DataError
 from asymreg.reading.sheet import HEAD, Row, Sheet, cell_text, find_header, from_rows
 
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 SEPARATORS = "\t,;|"
 LONGEST_CELL = 50_000_000
 
 type Record = tuple[int, dict[str, Any]]
 
 
-def read_text(content: bytes, file: str, wanted: Sequence[str]) -> Sheet | None:
+def read_text(content: bytes, file: str, data: Data | None) -> Sheet | None:
     """The table in a text file, or None if the file is blank."""
-    match = charset_normalizer.from_bytes(content, preemptive_behaviour=False).best()
-    if match is None:
-        raise DataError(f"{file} is not text in any encoding that can be recognised. Save it as CSV in UTF-8.")
+    # Tables are not prose: judged by a longer sample, valid UTF-8 is at times taken for another encoding.
+    allowed = [data.encoding] if data and data.encoding else ENCODINGS
+    match = from_bytes(content, steps=1, chunk_size=1, cp_isolation=allowed, preemptive_behaviour=False).best()
+    if match is None or content[:400].decode(match.encoding, "ignore").rstrip("\0").count("\0") > 4:
+        raise DataError(f"{file} is not text in a known encoding. Save it as CSV in UTF-8, or set `encoding`.")
     encoding = match.encoding
 
     def lines() -> Iterator[str]:
@@ -41,7 +46,8 @@ def read_text(content: bytes, file: str, wanted: Sequence[str]) -> Sheet | None:
     if re.match(r"\[\s*($|[\[{\]])|\{\s*($|\")", first):
         limits.within(len(content), limits.MOST_UNPACKED_BYTES, "bytes of JSON", "Save it as CSV.", file)
         return _from_records(_json("".join(lines()), file), file)
-    return _separated(lines, file, wanted)
+    sheet = _separated(lines, file, data.columns if data else [])
+    return replace(sheet, legacy=encoding == "cp1252" and allowed is ENCODINGS)
 
 
 def _separated(lines: Callable[[], Iterator[str]], file: str, wanted: Sequence[str]) -> Sheet:
