@@ -173,6 +173,13 @@ def test_sheets(study, trials_of, tmp_path):
     assert len(trials_of(path, sheet="first").table) == 40
 
 
+@pytest.mark.parametrize(("cell", "message"), [("1.234", "decimals or thousands"), ("#DIV/0!", "row 2: '#DIV/0!'")])
+def test_text_and_errors_among_a_workbooks_numbers(cell, message, trials_of, tmp_path):
+    pd.DataFrame({"rt": [cell, 987, 650]}).to_excel(tmp_path / "a.xlsx", index=False)
+    with pytest.raises(DataError, match=message):
+        trials_of(tmp_path / "a.xlsx", participant=None, by=[])
+
+
 def test_a_frame_is_unchanged_and_only_used_columns_are_saved(study, tmp_path):
     frame = study.set_index("subject").assign(name="private")
     before = frame.copy()

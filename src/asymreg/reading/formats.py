@@ -1,5 +1,6 @@
 """Open a file of any format as a sheet. A format is known by its first bytes, whatever the file is called."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,9 @@ from asymreg.errors import AsymregError, DataError, suggest
 from asymreg.reading.names import fold, listed
 from asymreg.reading.sheet import HEAD, Row, Sheet, cell_text, find_header, from_columns, from_rows
 from asymreg.reading.text import read_text
+
+_TWO_WAYS = re.compile(r"\s*-?[1-9][0-9]{0,2}\.[0-9]{3}\s*")
+"""Typed as text in a workbook, such a number is as ambiguous as in a text file."""
 
 EXPORTS = {
     **dict.fromkeys([".edat", ".edat2", ".edat3", ".emrg", ".emrg2", ".emrg3"], "Export it from E-DataAid as text."),
@@ -80,7 +84,8 @@ def _workbook(path: Path, file: str, data: Data | None) -> Sheet | None:
         head = list(islice(_grid_rows(grid), HEAD))
         score, index = find_header(head, data.columns if data else [])
         if score[1]:
-            sheets[name] = score, from_rows(head, index, partial(_grid_rows, grid), file, typed=True)
+            as_text = any(isinstance(cell, str) and _TWO_WAYS.fullmatch(cell) for cells in grid for cell in cells)
+            sheets[name] = score, from_rows(head, index, partial(_grid_rows, grid), file, typed=not as_text)
     if not sheets:
         return None
     best = max(sheets, key=lambda name: (sheets[name][0][0], len(grids[name])))
@@ -95,7 +100,7 @@ def _workbook(path: Path, file: str, data: Data | None) -> Sheet | None:
 
 def _grid(sheet: Any) -> list[list[Any]]:
     """A sheet's cells. One that is merged down several rows stands for each of them."""
-    grid = sheet.to_python(skip_empty_area=False)
+    grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         for cells in grid[top + 1 : bottom + 1]:
             cells[left : left + 1] = grid[top][left : left + 1]
@@ -139,5 +144,5 @@ def _spss(path: Path, file: str, data: Data | None) -> Sheet:
         wanted = used & {fold(label) for label in labels.values()} if used else fold(names[i]) in factors
         return values.map(lambda code: labels.get(code, code)) if wanted else values
 
-    length = about.number_rows if (about.number_rows or 0) > 0 else len(column(0))
+    length = max(about.number_rows or 0, 0) or len(column(0))
     return from_columns(names, length, column, file)

@@ -64,7 +64,7 @@ def to_labels(
     renamed = {cell: new for old, new in names.items() for cell in _meant(old, cells, names, str(text.name))}
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     labels = [label(cell) for cell in cells]
-    for cell, name, count in zip(cells, labels, np.bincount(codes, minlength=len(cells)), strict=True):
+    for cell, name, count in zip(cells, labels, np.bincount(codes, minlength=len(cells)).tolist(), strict=True):
         if cell not in renamed and name and (name not in NO_LEVEL or name in real):
             spellings[name.casefold()][name] += count
     usual = {name: max(sorted(counts), key=counts.__getitem__) for counts in spellings.values() for name in counts}

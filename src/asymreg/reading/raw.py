@@ -20,7 +20,8 @@ class Raw:
 
     `origin` has `file`, the file's name with no folder; `row`, as an editor shows it; `source`, the file's place in
     the list; `owner`, the participant if no column names one; `typed`, whether the format stores numbers as numbers;
-    `numbered`, whether the row has a trial number; and `repeat`, whether it has the trial number and the cells of the row above.
+    `numbered`, whether the row has a trial number; and `repeat`, whether it has
+    the trial number and the cells of the row above.
     """
 
     cells: pd.DataFrame
