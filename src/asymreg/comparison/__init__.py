@@ -1,0 +1,1 @@
+"""Comparing models by leave-one-out cross-validation."""

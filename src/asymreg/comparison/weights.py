@@ -1,0 +1,46 @@
+"""The comparison table: elpd differences and stacking weights."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+
+def compare(scores: Mapping[str, pd.DataFrame], passed: Mapping[str, bool]) -> pd.DataFrame:
+    """The models, best first. One that failed the gate has no score and no weight."""
+    points = next(iter(scores.values()))["point"].to_numpy()
+    if not all(np.array_equal(score["point"], points) for score in scores.values()):
+        raise ValueError("Models can be compared only on the same rows.")
+    table = pd.DataFrame({"n": len(points)}, index=pd.Index(list(scores), name="model"))
+    table[["elpd", "elpd_se", "elpd_diff", "diff_se", "weight"]] = np.nan
+    if names := [name for name in scores if passed[name]]:
+        elpd = np.stack([scores[name]["elpd"] for name in names], axis=1)
+        difference = elpd - elpd[:, [elpd.sum(0).argmax()]]
+        sums = [
+            summary
+            for values in (elpd, difference)
+            for summary in (values.sum(0), values.std(0, ddof=1) * len(values) ** 0.5)
+        ]
+        table.loc[names, ["elpd", "elpd_se", "elpd_diff", "diff_se", "weight"]] = np.c_[*sums, stacking(elpd)]
+    table["refitted"] = [int(score["refitted"].sum()) for score in scores.values()]
+    table["high_k"] = [int(score["high_k"].sum()) for score in scores.values()]
+    table["passed_gate"] = [passed[name] for name in scores]
+    return table.sort_values("elpd", ascending=False, kind="stable").reset_index()
+
+
+def stacking(elpd: np.ndarray) -> np.ndarray:
+    """The weights that give a mixture of the models the best score, from pointwise scores as [point, model].
+
+    Newton's method on a log barrier. It is sure to reach the optimum, where a general optimiser may stop short.
+    """
+    density = np.exp(elpd - elpd.max(1, keepdims=True))
+    weights = np.full(density.shape[1], 1 / density.shape[1])
+    for barrier in np.logspace(0, -8, 9):
+        for _ in range(200):
+            shares = density * weights / (density @ weights)[:, None]
+            gradient = shares.sum(0) + barrier - len(density) * weights
+            step = np.linalg.solve(shares.T @ shares + barrier * np.eye(len(weights)), gradient)
+            weights = weights * (1 + step / (1 + np.abs(step).max() * 2))
+            if np.abs(step).max() < 1e-3:
+                break
+    return weights / weights.sum()

@@ -1,0 +1,114 @@
+"""A whole analysis config, and the models that it asks for."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from asymreg.config.data import Data
+from asymreg.config.form import Form
+from asymreg.config.model import Model
+from asymreg.config.sampling import Comparison, Sampling
+from asymreg.config.section import Section, Text
+from asymreg.model.curves import CURVES
+from asymreg.model.families import FAMILIES
+
+FORMAT = 1
+
+
+class Analysis(Section):
+    """One data set, and what to do with it."""
+
+    format: int = FORMAT
+    """The version of this file's format."""
+    title: Text | None = None
+    """The report's title."""
+    credit: Text | None = None
+    """Whose data these are, and under what licence, for the report."""
+    simulated: bool = False
+    """Label every figure and report as made from simulated data."""
+    out: Text = "asymreg-results"
+    """The folder for the results, relative to the config."""
+    seed: Annotated[int, Field(ge=0)] = 1
+    """One seed gives the same numbers on one machine."""
+    data: Data
+    model: Model = Model()
+    extra_models: dict[str, dict[str, Any]] = {}
+    """More models to compare, as name: {the keys of `model` that differ}. Each has one curve, by default the lead's."""
+    sampling: Sampling = Sampling()
+    comparison: Comparison = Comparison()
+    truncate: list[Annotated[float, Field(gt=0)]] | Literal["auto"] = "auto"
+    """Refit the lead model to the data up to each of these times. By default, a quarter, half and three quarters."""
+    form: Form = Form()
+
+    @field_validator("extra_models")
+    @classmethod
+    def _plain_names(cls, models: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        for name in models:
+            if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name) or name in (*CURVES, "asymptotic_sigma"):
+                raise ValueError(f"'{name}' cannot name a model. Use a new name of small letters, digits and _.")
+        return models
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        data, family = self.data, FAMILIES[self.model.family]
+        for model in self.models.values():
+            own = FAMILIES[model.family]
+            if own.has_sigma != family.has_sigma or (not own.has_sigma and own is not family):
+                raise ValueError(f"The {model.family} and {self.model.family} families cannot be compared.")
+            if data.deadline is not None and not own.censors:
+                raise ValueError(f"deadline needs lognormal, shifted_lognormal or ex_gaussian, not {model.family}.")
+            if model.reset and not data.block:
+                raise ValueError("reset needs data.block: name the column that marks the blocks.")
+            if model.errors == "ar1":
+                _check_autoregression(data, model, self.comparison)
+        if (family.support == "count") != bool(data.out_of):
+            raise ValueError("The binomial family and data.out_of, the column of attempts, go together.")
+        if data.success is not None and family.support != "binary":
+            raise ValueError(f"success needs the bernoulli family, not {self.model.family}.")
+        return self
+
+    @property
+    def models(self) -> dict[str, Model]:
+        """Each model to fit, by name: one curve, with `errors` settled."""
+        plain = {"sigma_curve": False}
+        changes: dict[str, dict[str, Any]] = {curve: plain | {"curves": [curve]} for curve in self.model.curves}
+        if self.model.sigma_curve:
+            changes["asymptotic_sigma"] = {"curves": ["asymptotic"]}
+        curve = changes[self.lead]["curves"]
+        changes |= {name: plain | {"curves": curve} | keys for name, keys in self.extra_models.items()}
+        shared = self.model.model_dump()
+        if shared["errors"] == "auto":
+            shared["errors"] = "ar1" if self.data.trial else "independent"
+        models = {name: Model.model_validate(_merged(shared, keys)) for name, keys in changes.items()}
+        for name, model in models.items():
+            if len(model.curves) > 1 or model.errors == "auto":
+                raise ValueError(f"The extra model '{name}' needs one curve, and errors of independent or ar1.")
+        return models
+
+    @property
+    def lead(self) -> str:
+        """The model that verdicts and headline numbers come from: the first with an asymptote, or else the last."""
+        settling = [curve for curve in self.model.curves if CURVES[curve].settles]
+        settling += ["asymptotic_sigma"] * self.model.sigma_curve
+        return settling[0] if settling else self.model.curves[-1]
+
+    @property
+    def support(self) -> Literal["real", "positive", "binary", "count"]:
+        """The outcomes that every model accepts."""
+        supports = [FAMILIES[model.family].support for model in self.models.values()]
+        return "positive" if "positive" in supports else supports[0]
+
+
+def _merged(shared: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    nested = {key: shared[key] | changes[key] for key in ("formulas", "priors") if isinstance(changes.get(key), dict)}
+    return shared | changes | nested
+
+
+def _check_autoregression(data: Data, model: Model, comparison: Comparison) -> None:
+    if not data.trial:
+        raise ValueError("AR(1) errors need data.trial: name the column that marks each trial.")
+    if data.deadline is not None:
+        raise ValueError("AR(1) errors cannot be combined with a deadline. Set errors: independent.")
+    if comparison.leave_out == "row":
+        raise ValueError("With AR(1) errors, whole trials are left out. Remove leave_out: row.")

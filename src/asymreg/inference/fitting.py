@@ -1,0 +1,176 @@
+"""Fit one model: warm up, choose the pseudo-trials, sample, and retry a bounded number of times."""
+
+import logging
+import math
+import os
+import zlib
+from importlib.metadata import version
+
+import numpy as np
+
+from asymreg import __version__
+from asymreg.config.sampling import Sampling
+from asymreg.errors import ToolError
+from asymreg.inference import gate, nodes, stan_input
+from asymreg.inference.fit import Effort, Fit
+from asymreg.inference.guide import Guide
+from asymreg.inference.sampler import Chains, Output
+from asymreg.inference.steps import draws_from
+from asymreg.inference.working import Working
+from asymreg.model.draws import Draws, from_prior, thinned
+from asymreg.model.spec import Model
+from asymreg.toolchain.tools import cmdstan_version
+
+log = logging.getLogger("asymreg")
+TARGETS = (float(os.environ.get("DELTA", 0.8)), 0.92, 0.98, 0.995, 0.999)
+"""The step size's target acceptance rate, at first and after each attempt that diverges."""
+GUIDE_NODES, CHECKED_DRAWS = 8, 200
+WARM_UP, SETTLING, TUNING, MOST_WARM_UPS = 100, 20, 50, 5
+STATISTICS = {
+    "lp__": "lp",
+    "divergent__": "diverging",
+    "treedepth__": "tree_depth",
+    "n_leapfrog__": "n_steps",
+    "stepsize__": "step_size",
+    "accept_stat__": "acceptance_rate",
+    "energy__": "energy",
+}
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def fit(model: Model, sampling: Sampling | None = None, seed: int = 1, name: str = "", cores: int | None = None) -> Fit:
+    """The posterior of a model. `cores` changes the time taken, and no number."""
+    name, sampling = name or model.settings.curve, sampling or Sampling()
+    rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
+    versions = {"asymreg": __version__} | {
+        package: version(package) for package in ("cmdstanpy", "arviz-stats", "numpy")
+    }
+    if model.settings.prior_only:
+        draws = from_prior(model, sampling.chains * sampling.draws, rng)
+        return Fit(
+            name,
+            model,
+            sampling,
+            seed,
+            draws,
+            {},
+            gate.check(model, draws, sampling.chains, 0),
+            Effort(1, None, None, None),
+            versions,
+        )
+    try:
+        run = _Run(model, sampling, rng, cores or available_cores())
+        run.warm_up()
+        draws, convergence, effort = run.sample(name)
+    except ToolError as error:
+        raise ToolError(f"The {name} model could not be fitted. {error}") from error
+    statistics = {ours: run.output[theirs].ravel().copy() for theirs, ours in STATISTICS.items()}
+    statistics["diverging"] = statistics["diverging"] > 0
+    return Fit(
+        name, model, sampling, seed, draws, statistics, convergence, effort, versions | {"cmdstan": cmdstan_version()}
+    )
+
+
+class _Run:
+    def __init__(self, model: Model, sampling: Sampling, rng: np.random.Generator, cores: int) -> None:
+        self.model, self.sampling, self.rules = model, sampling, nodes.Rules(model)
+        self.working = Working(model, self.rules.of_size(GUIDE_NODES))
+        self.guide = Guide(self.working)
+        data = stan_input.structure(model) | self.guide.data
+        sizes = {
+            "z_population": data["H"],
+            "z_effect": data["J"] * sum(data["K"]),
+            "z_slope": len(model.trial_covariates),
+        }
+        sizes |= {"log_item_sd": min(len(model.items), 1), "z_item": len(model.items)}
+        position = {name: rng.normal(size=(sampling.chains, size)).clip(-2, 2) for name, size in sizes.items()}
+        position["log_item_sd"] = 0.3 * position["log_item_sd"] + math.log(
+            0.3 * self.working.spread if model.family.has_sigma else 0.5
+        )
+        self.chains = Chains("", data, position, rng, cores, _digits(self.guide, self.working))
+        self.chains.variances["log_item_sd"] = np.full(sizes["log_item_sd"], 0.05)
+        self.output: Output = {}
+        self.use(self.working.rule if nodes.applies(model) and sampling.likelihood == "auto" else None)
+
+    def use(self, rule: nodes.PseudoTrials | None) -> None:
+        """Take the likelihood from these pseudo-trials or, with none, trial by trial."""
+        self.rule = rule
+        self.chains.program = "pseudo_trials" if rule else "trials"
+        self.chains.data |= self.guide.at_nodes(Working(self.model, rule) if rule else self.working)
+        self.chains.data |= rule._asdict() if rule else stan_input.trial_by_trial(self.working)
+
+    def draws(self) -> Draws:
+        return draws_from(
+            self.model, {name: values.reshape(-1, values.shape[2]) for name, values in self.output.items()}
+        )
+
+    def warm_up(self) -> None:
+        """Short stretches, until the coordinates fit the draws."""
+        for _ in range(MOST_WARM_UPS):
+            output = self.chains.run(WARM_UP, 0, TARGETS[0], depth=7)
+            self.output = {name: values[:, SETTLING:] for name, values in output.items()}
+            factor = self.chains.retune(self.output)
+            log.debug(
+                "warm-up: step %.3f, scales out by %.1f, %d gradients",
+                self.chains.step_size,
+                factor,
+                self.chains.gradients,
+            )
+            if factor < 2.5:
+                break
+        if self.rule:
+            found = nodes.smallest_rule(self.rules, thinned(self.draws(), 60), nodes.TOLERANCE / 2)
+            self.use(found[0] if found else None)
+
+    def prove(self, draws: Draws) -> float | None:
+        """The error of the pseudo-trials. If it is too great, change them, and return infinity."""
+        if not self.rule:
+            return None
+        size = self.rule.t.shape[1]
+        found = nodes.smallest_rule(self.rules, thinned(draws, CHECKED_DRAWS), nodes.TOLERANCE, least=size)
+        if found and found[0].t.shape[1] == size:
+            return found[1]
+        self.use(found[0] if found else None)
+        return math.inf
+
+    def sample(self, name: str) -> tuple[Draws, gate.Convergence, Effort]:
+        retries = 0 if self.model.settings.demonstration else self.sampling.retries
+        care, length, attempts, carry_on = 0, self.sampling.draws, 0, False
+        while True:
+            if carry_on:
+                more = self.chains.run(0, length - self.output["lp__"].shape[1], TARGETS[care])
+                self.output = {key: np.concatenate([values, more[key]], axis=1) for key, values in self.output.items()}
+            else:
+                self.output = self.chains.run(TUNING * (1 + care), length, TARGETS[care])
+            draws, carry_on = self.draws(), False
+            if (error := self.prove(draws)) == math.inf:
+                log.info("%s: too few pseudo-trials; sampling again with a finer likelihood", name)
+                continue
+            attempts += 1
+            state = gate.check(self.model, draws, self.sampling.chains, int(self.output["divergent__"].sum()))
+            log.debug(
+                "%s step %.3f, %d gradients, nodes %s",
+                state,
+                self.chains.step_size,
+                self.chains.gradients,
+                self.rule and self.rule.t.shape[1],
+            )
+            if not state.faults or attempts > retries:
+                return draws, state, Effort(attempts, self.rule.t.shape[1] if self.rule else None, error, TARGETS[care])
+            log.info("%s: %s; sampling again", name, "; ".join(state.faults))
+            if state.divergences:
+                care = min(care + 1, len(TARGETS) - 1)
+                self.chains.retune(self.output)
+            else:
+                carry_on = True
+            shortfall = 1.25 * gate.LEAST_ESS / max(min(state.ess_bulk, state.ess_tail), 1)
+            length = int(length * np.clip(shortfall, 1.5 if carry_on else 1, 2.5))
+
+
+def _digits(guide: Guide, working: Working) -> int:
+    """Enough that rounding in Stan's output is far below the noise, however far the outcome lies from zero."""
+    size = np.abs(guide.pilot.theta[:, guide.pilot.names.index("a")]).max() / working.spread
+    return min(6 + int(math.log10(max(size / 5, 1)) + 0.999), 17)

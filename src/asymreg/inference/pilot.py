@@ -1,0 +1,110 @@
+"""A quick estimate of every parameter, by Fisher scoring on the pseudo-trials with EM for the covariances."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asymreg.inference.working import Working
+from asymreg.model import priors
+from asymreg.model.spec import CARRIES_TO, Model
+
+ITERATIONS = 30
+
+
+@dataclass(frozen=True)
+class Pilot:
+    names: list[str]
+    """The terms, but for the error distribution's third parameter. P is their number."""
+    theta: np.ndarray
+    """[series, P]"""
+    coefficients: dict[str, np.ndarray]
+    coefficient_covariance: np.ndarray
+    """Of all the coefficients, in the order of `names`."""
+    covariances: dict[str, np.ndarray]
+    """Of the participants' effects on each term that has them."""
+    evidence: dict[str, np.ndarray]
+    """[participant, effect, effect]: the precision of each participant's estimates about the population's."""
+
+
+def estimate(working: Working, names: list[str]) -> Pilot:
+    model = working.model
+    design, coefficient_places, effect_places = _stacked_design(model, names)
+    people, slots = _slots(model)
+    grouped = design[slots] * (slots >= 0)[..., None, None]
+    flat = grouped.reshape(len(grouped), -1, design.shape[2])
+    rough = [priors.rough_normal(prior) for name in names for prior in model.terms[name].coefficient_priors]
+    (location, scale), count = np.array(rough).T, len(rough)
+
+    beta, effects = location.copy(), np.zeros((len(slots), design.shape[2] - count))
+    reach = np.ones(design.shape[2])
+    for name, place in coefficient_places.items():
+        if name in ("sigma", "sigma_b"):
+            level = np.full(len(people), np.log(working.spread))
+            beta[place] = np.linalg.lstsq(model.terms[name].X, level)[0]
+        if name in ("a", "b") and model.family.has_sigma:
+            reach[place] = reach[count:][effect_places.get(name, slice(0))] = np.inf
+    guess = {name: np.exp(2 * priors.rough_normal(model.priors[f"sd_{name}"])[0]) for name in effect_places}
+    covariances = {name: guess[name] * np.eye(model.terms[name].Z.shape[1]) for name in effect_places}
+
+    for iteration in range(ITERATIONS):
+        theta = design[..., :count] @ beta + np.matvec(design[..., count:], effects[people])
+        information, score = working.linearised(names, theta)
+        hessian = flat.swapaxes(1, 2) @ (information[slots] @ grouped).reshape(flat.shape)
+        gradient = np.vecmat(score[slots].reshape(len(flat), -1), flat)
+        precision = np.zeros((effects.shape[1],) * 2)
+        for name, place in effect_places.items():
+            precision[place, place] = np.linalg.inv(covariances[name])
+
+        # Newton's step, with each participant's effects eliminated in turn.
+        uncertainty = np.linalg.inv(hessian[:, count:, count:] + precision)
+        own_step = np.matvec(uncertainty, gradient[:, count:] - effects @ precision)
+        cross = hessian[:, :count, count:]
+        response = uncertainty @ cross.swapaxes(1, 2)
+        covariance = np.linalg.inv((hessian[:, :count, :count] - cross @ response).sum(0) + np.diag(scale**-2))
+        step = covariance @ ((gradient[:, :count] - np.matvec(cross, own_step)).sum(0) - (beta - location) / scale**2)
+        damping = 0.8 if iteration < ITERATIONS // 2 else 0.4
+        beta += damping * step.clip(-reach[:count], reach[:count])
+        effects += damping * (own_step - response @ step).clip(-reach[count:], reach[count:])
+
+        squares = effects.T @ effects + (uncertainty + response @ covariance @ response.swapaxes(1, 2)).sum(0)
+        for name, place in effect_places.items():
+            own = squares[place, place]
+            covariances[name] = (
+                own + 2 * np.diag(np.diag(own)) / len(slots) + 0.1 * guess[name] * np.eye(len(own))
+            ) / (len(slots) + 2)
+
+    evidence = precision - precision @ uncertainty @ precision
+    return Pilot(
+        names,
+        theta,
+        {name: beta[place] for name, place in coefficient_places.items()},
+        (covariance + covariance.T) / 2,
+        covariances,
+        {name: evidence[:, place, place] for name, place in effect_places.items()},
+    )
+
+
+def _stacked_design(model: Model, names: list[str]) -> tuple[np.ndarray, dict[str, slice], dict[str, slice]]:
+    """[series, P, coefficients + one participant's effects], and where each term's coefficients and effects lie."""
+    terms = [model.terms[name] for name in names]
+    coefficients = np.cumsum([0, *(term.X.shape[1] for term in terms)])
+    effects = np.cumsum([0, *(term.Z.shape[1] for term in terms)])
+    design = np.zeros((len(model.series), len(names), coefficients[-1] + effects[-1]))
+    coefficient_places, effect_places = {}, {}
+    for place, term in enumerate(terms):
+        coefficient_places[term.name] = slice(*coefficients[place : place + 2])
+        design[:, place, coefficient_places[term.name]] = term.X
+        if term.Z.shape[1]:
+            effect_places[term.name] = slice(*effects[place : place + 2])
+            for moved in [term.name, CARRIES_TO[term.name]] if model.carries(term.name) else [term.name]:
+                design[:, names.index(moved), coefficients[-1] :][:, effect_places[term.name]] = term.Z
+    return design, coefficient_places, effect_places
+
+
+def _slots(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """Each series' participant, and each participant's series, padded with -1."""
+    people = model.series["participant"].to_numpy()
+    place = model.series.groupby("participant").cumcount().to_numpy()
+    slots = np.full((people.max() + 1, place.max() + 1), -1)
+    slots[people, place] = np.arange(len(people))
+    return people, slots

@@ -1,0 +1,131 @@
+"""Fits as ArviZ netCDF files. A file holds its data and settings as arrays and JSON, so opening it runs no code."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from asymreg.config.files import check_format, validate
+from asymreg.config.model import Model as Settings
+from asymreg.config.sampling import Sampling
+from asymreg.errors import DataError
+from asymreg.inference.fit import Effort, Fit
+from asymreg.inference.gate import Convergence
+from asymreg.model.draws import typical_values
+from asymreg.model.spec import build
+from asymreg.paths import replacing
+
+FORMAT = 1
+
+
+def to_arviz(fit: Fit) -> xr.DataTree:
+    """Beside the draws, the posterior holds each parameter by condition for the typical participant, on its link scale."""
+    model, chains = fit.model, fit.sampling.chains
+    coords: dict[str, list[str]] = {"condition": list(model.conditions.index), "participant": model.participants}
+    coords |= {"covariate": model.trial_covariates, "item": model.items}
+    dims: dict[str, tuple[str, ...]] = {"slope": ("covariate",), "item_sd": (), "item_effect": ("item",)}
+    for name, term in model.terms.items():
+        column, effect, other = f"{name}_column", f"{name}_term", f"{name}_other_term"
+        coords |= {column: list(term.population.labels)} | dict.fromkeys((effect, other), list(term.participant.labels))
+        dims |= {f"{name}_coefficient": (column,), f"{name}_sd": (effect,), f"{name}_correlation": (effect, other)}
+        dims |= {f"{name}_effect": ("participant", effect), _link_name(name): ("condition",)}
+
+    def by_chain(arrays: dict[str, np.ndarray]) -> xr.Dataset:
+        variables = {
+            name: (("chain", "draw", *dims.get(name, ())), values.reshape(chains, -1, *values.shape[1:]))
+            for name, values in arrays.items()
+        }
+        data = xr.Dataset(variables)
+        return data.assign_coords({dim: coords.get(str(dim), np.arange(size)) for dim, size in data.sizes.items()})
+
+    typical = {_link_name(name): values.T for name, values in typical_values(model, fit.draws).items()}
+    tree = xr.DataTree.from_dict(
+        {
+            "posterior": by_chain(typical | fit.draws),
+            "sample_stats": by_chain(fit.statistics),
+            "observed_data": xr.Dataset({"y": ("row", model.columns["y"])}),
+            "constant_data": _rows_dataset(model.rows.drop(columns="y")),
+        }
+    )
+    about = {"config": model.settings.model_dump(), "sampling": fit.sampling.model_dump(), "versions": fit.versions}
+    about |= {"convergence": asdict(fit.convergence), "effort": asdict(fit.effort)}
+    tree.attrs = {"format": FORMAT, "name": fit.name, "seed": str(fit.seed)} | {
+        key: json.dumps(value) for key, value in about.items()
+    }
+    return tree
+
+
+def _link_name(name: str) -> str:
+    prefixes = {
+        "sigma": "log",
+        "sigma_b": "log",
+        "nu": "log",
+        "tau": "log",
+        "phi": "atanh",
+        "shift": "logit",
+        "reset": "logit",
+    }
+    return f"{prefixes[name]}_{name}" if name in prefixes else name
+
+
+def _rows_dataset(rows: pd.DataFrame) -> xr.Dataset:
+    """Users' column names go in attributes, since netCDF restricts the names of variables."""
+    variables = {}
+    for place, (name, column) in enumerate(rows.items()):
+        is_factor = isinstance(column.dtype, pd.CategoricalDtype)
+        about = {"column": name, "levels": list(column.cat.categories) if is_factor else None}
+        values = (column.cat.codes if is_factor else column).to_numpy()
+        variables[name if str(name).isidentifier() else f"column_{place}"] = (
+            "row",
+            values,
+            {"about": json.dumps(about)},
+        )
+    return xr.Dataset(variables, {"row": rows.index.to_numpy()})
+
+
+def save(fit: Fit, path: Path) -> None:
+    # HDF5 reports a full disk badly, so Python does the writing.
+    with replacing(path) as scratch:
+        scratch.write_bytes(to_arviz(fit).to_netcdf(engine="h5netcdf"))
+
+
+def load(path: Path) -> Fit:
+    try:
+        with xr.open_datatree(path, engine="h5netcdf") as tree:
+            check_format(tree.attrs["format"], FORMAT, path.name)
+            return _from_arviz(tree, path.name)
+    except (OSError, KeyError, ValueError, TypeError) as error:
+        why = "does not exist" if not path.exists() else "is damaged, or is not an asymreg fit"
+        raise DataError(f"{path} {why}. Delete any such file, and run the analysis again.") from error
+
+
+def _from_arviz(tree: xr.DataTree, source: str) -> Fit:
+    about = {key: json.loads(tree.attrs[key]) for key in ("config", "sampling", "versions", "convergence", "effort")}
+    constants = tree["constant_data"].to_dataset()
+    columns = {"y": tree["observed_data"]["y"].to_numpy()}
+    for variable in constants.values():
+        column = json.loads(variable.attrs["about"])
+        values = variable.to_numpy()
+        columns[column["column"]] = (
+            values if column["levels"] is None else pd.Categorical.from_codes(values, column["levels"])
+        )
+    model = build(pd.DataFrame(columns, index=constants["row"].to_numpy()), validate(Settings, about["config"], source))
+
+    def flat(group: str) -> dict[str, np.ndarray]:
+        return {str(name): data.to_numpy().reshape(-1, *data.shape[2:]) for name, data in tree[group].data_vars.items()}
+
+    derived = set(map(_link_name, model.terms))
+    return Fit(
+        str(tree.attrs["name"]),
+        model,
+        validate(Sampling, about["sampling"], source),
+        int(tree.attrs["seed"]),
+        {name: values for name, values in flat("posterior").items() if name not in derived},
+        flat("sample_stats"),
+        Convergence(**about["convergence"]),
+        Effort(**about["effort"]),
+        about["versions"],
+    )

@@ -1,0 +1,85 @@
+"""A normal approximation to the likelihood, for the pilot and the sampler's guide. No result depends on it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from asymreg.inference.nodes import PseudoTrials
+from asymreg.model import prediction
+from asymreg.model.defaults import rough_outcome
+from asymreg.model.draws import Values
+from asymreg.model.spec import Model
+
+
+class Slopes(NamedTuple):
+    """At each pseudo-trial, as [2, series, node]: first for mu, and then for log sigma."""
+
+    value: np.ndarray
+    information: np.ndarray
+    score: np.ndarray
+
+
+@dataclass
+class Working:
+    """Families that are not normal are treated as a normal of the same spread."""
+
+    model: Model
+    rule: PseudoTrials
+
+    def __post_init__(self) -> None:
+        model, count = self.model, len(self.model.rows)
+        y = rough_outcome(model.rows, model.settings)
+        totals = np.bincount(model.row_series, y) / np.bincount(model.row_series).clip(1)
+        self.residuals = y - totals[model.row_series]
+        self.spread = float(self.residuals.std()) or 1.0
+        self.sigma_share = {"nu": 0.85, "tau": 0.55}.get(model.extra or "", 1.0)
+        """sigma, as a share of the residual SD."""
+        self.worth = 1.0
+        """How much of an independent observation each row is."""
+        rough = {"nu": (2.0, 0.3), "tau": (np.log(0.8 * self.spread), 2 / np.sqrt(count)), "shift": (0.0, 0.3)}
+        self.extra = rough.get(model.extra or "", (0.0, 1.0))
+        """A location and scale for the third parameter."""
+        if model.autoregressive:
+            self._allow_for_autocorrelation()
+
+    def _allow_for_autocorrelation(self) -> None:
+        series, earlier = self.model.row_series, self.model.columns["earlier"]
+        variance = np.bincount(series, self.residuals**2) / np.bincount(series).clip(1)
+        standard = self.residuals / np.sqrt(variance[series] + 1e-300)
+        follows = earlier >= 0
+        phi = float(np.clip(standard[follows] @ standard[earlier[follows]] / max(follows.sum(), 1), -0.9, 0.98))
+        length = len(earlier) / np.count_nonzero(~follows)
+        self.sigma_share = np.sqrt(1 - phi**2)
+        self.worth = (length * (1 - phi) + 2 * phi) / (length * (1 + phi))
+        self.extra = (np.arctanh(phi), 1 / np.sqrt((1 + follows.sum()) * (1 - phi**2)))
+
+    def curves(self, values: Values) -> np.ndarray:
+        """mu and log sigma at the pseudo-trials, from values that are [series, 1]."""
+        at = prediction.point(self.model, values, self.rule.t, self.model.series["elapsed"].to_numpy()[:, None])
+        return np.array(np.broadcast_arrays(at.mu, at.log_sigma))
+
+    def slopes(self, values: Values) -> Slopes:
+        _, u, v, spread = self.rule
+        mu, log_sigma = value = self.curves(values)
+        if self.model.family.has_sigma:
+            precision = np.exp(-2 * log_sigma) * self.sigma_share**2
+            information = [u**2 * precision * self.worth, 2 * u**2]
+            score = [u * (v - u * mu) * precision * self.worth, ((v - u * mu) ** 2 + spread) * precision - u**2]
+        else:
+            chance, learnt = self.model.settings.chance, 1 / (1 + np.exp(-mu.clip(-15, 15)))
+            p = chance + (1 - chance) * learnt
+            information = [u**2 * learnt**2 * (1 - p) / p, 0 * u]
+            score = [u * (v - u * p) * learnt / p, 0 * u]
+        return Slopes(value, np.array(information), np.array(score))
+
+    def linearised(self, names: list[str], theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each series' information [series, P, P] and score [series, P] for these parameters, at theta [series, P]."""
+        values = {name: theta[:, [place]] for place, name in enumerate(names)}
+        slopes, changes = self.slopes(values), []
+        for name in names:
+            step = 1e-5 * (self.spread if name in ("a", "b") else 1)
+            changes.append((self.curves(values | {name: values[name] + step}) - slopes.value) / step)
+        gradient = np.concatenate(np.stack(changes, axis=-1), axis=1)
+        information, score = np.concatenate(slopes.information, axis=1), np.concatenate(slopes.score, axis=1)
+        return (gradient * information[..., None]).swapaxes(1, 2) @ gradient, np.vecmat(score, gradient)

@@ -1,0 +1,1 @@
+"""The statistical model in NumPy: curves, families, designs and priors. Nothing here samples."""

@@ -1,0 +1,115 @@
+"""Design matrices that treat all levels alike, so that the order of levels changes no prior."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from asymreg.model.formula import Product
+from asymreg.trials import COVARIATE, FACTOR
+
+
+@dataclass(frozen=True)
+class Design:
+    """Columns that are each a function of the condition, times a product of standardised covariates."""
+
+    by_condition: np.ndarray
+    """[condition, column]"""
+    covariates: tuple[tuple[str, ...], ...]
+    labels: tuple[str, ...]
+
+    @property
+    def is_slope(self) -> np.ndarray:
+        return np.array([bool(names) for names in self.covariates], bool)
+
+    def matrix(self, series: pd.DataFrame) -> np.ndarray:
+        """[series, column], for a table with `condition` codes and standardised covariates."""
+        columns = self.by_condition[series["condition"].to_numpy()]
+        for place, names in enumerate(self.covariates):
+            for name in names:
+                columns[:, place] *= series[COVARIATE + name].to_numpy()
+        return columns
+
+
+def population_design(terms: Sequence[Product], conditions: pd.DataFrame) -> Design:
+    """One column for each cell where the terms allow every cell its own value, and otherwise an orthogonal basis."""
+    blocks = {}
+    for covariates, products in _by_covariates(terms, conditions).items():
+        columns, labels = _cells(conditions, frozenset().union(*products))
+        span = np.hstack([_cells(conditions, product)[0] for product in products])
+        if (rank := np.linalg.matrix_rank(span)) < len(labels):
+            columns = columns @ _basis(columns.T @ span > 0) * np.sqrt(len(labels) / rank)
+            labels = [f"basis {place + 1}" for place in range(rank)]
+        blocks[covariates] = columns, labels
+    return _joined(blocks, len(conditions))
+
+
+def participant_design(terms: Sequence[Product], conditions: pd.DataFrame, series: pd.DataFrame) -> Design:
+    """Effects for what varies within participants: one for each cell, or an intercept and centred differences."""
+    people = series["participant"].to_numpy()
+    values = pd.concat(
+        [conditions.iloc[series["condition"]].reset_index(drop=True), series.filter(like=COVARIATE)], axis=1
+    )
+    spread = values.groupby(people).nunique().max()
+    within = {str(name).partition(":")[2] for name in spread.index[spread > 1]}
+    terms = [term & within for term in terms] if people.max() > 0 else []
+    blocks = {}
+    for covariates, products in _by_covariates(terms, conditions).items():
+        whole = frozenset().union(*products)
+        if whole in products:
+            blocks[covariates] = _cells(conditions, whole)
+        else:
+            parts = [_differences(conditions, product) for product in dict.fromkeys([frozenset(), *products])]
+            blocks[covariates] = np.hstack([part[0] for part in parts]), [name for part in parts for name in part[1]]
+    return _joined(blocks, len(conditions))
+
+
+def _by_covariates(terms: Sequence[Product], conditions: pd.DataFrame) -> dict[tuple[str, ...], list[Product]]:
+    groups: dict[tuple[str, ...], list[Product]] = {}
+    for term in terms:
+        factors = frozenset(name for name in term if FACTOR + name in conditions)
+        groups.setdefault(tuple(sorted(term - factors)), []).append(factors)
+    return groups
+
+
+def _columns(conditions: pd.DataFrame, factors: Product) -> list[str]:
+    return [column for column in conditions if str(column).removeprefix(FACTOR) in factors]  # type: ignore[misc]
+
+
+def _cells(conditions: pd.DataFrame, factors: Product) -> tuple[np.ndarray, list[str]]:
+    """Indicators of the combinations of these factors' levels that occur."""
+    cells = [tuple(row) for row in conditions[_columns(conditions, factors)].to_numpy()]
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    return np.eye(len(places))[[places[cell] for cell in cells]], [":".join(cell) or "all" for cell in places]
+
+
+def _differences(conditions: pd.DataFrame, factors: Product) -> tuple[np.ndarray, list[str]]:
+    """Products of centred indicators. Of a factor's two levels, one is enough."""
+    choices = []
+    for column in _columns(conditions, factors):
+        indicators, levels = _cells(conditions, frozenset([column.removeprefix(FACTOR)]))
+        centred = list(zip((indicators - 1 / len(levels)).T, levels, strict=True))
+        choices.append(centred[1:] if len(levels) == 2 else centred)
+    combinations = list(itertools.product(*choices))
+    columns = [
+        np.prod([np.ones(len(conditions)), *(values for values, _ in picked)], axis=0) for picked in combinations
+    ]
+    return np.array(columns).T, [":".join(level for _, level in picked) or "all" for picked in combinations]
+
+
+def _basis(span: np.ndarray) -> np.ndarray:
+    """Gram-Schmidt, which unlike an SVD gives one answer on every machine, so stored coefficients keep their sense."""
+    basis = np.empty((len(span), 0))
+    for column in span.T.astype(float):
+        left = column - basis @ (basis.T @ column)
+        if (size := np.linalg.norm(left)) > 1e-6:
+            basis = np.c_[basis, left / size]
+    return basis
+
+
+def _joined(blocks: dict[tuple[str, ...], tuple[np.ndarray, list[str]]], conditions: int) -> Design:
+    named = [(names, " × ".join((label, *names))) for names, (_, labels) in blocks.items() for label in labels]
+    columns = np.hstack([np.empty((conditions, 0)), *(columns for columns, _ in blocks.values())])
+    return Design(columns, tuple(names for names, _ in named), tuple(label for _, label in named))

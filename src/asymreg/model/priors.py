@@ -1,0 +1,68 @@
+"""Priors as numbers. A positive quantity is handled by its log throughout."""
+
+import math
+
+import numpy as np
+
+from asymreg.config.priors import POSITIVE, Prior
+
+
+def stan_row(prior: Prior) -> list[float]:
+    """The six columns that stan/functions/priors.stan takes."""
+    match prior.name, prior.arguments:
+        case (("normal" | "lognormal"), (location, scale)):
+            return [location, scale**-2, 0, 0, 0, 0]
+        case ("half_normal", (scale,)):
+            return [0, 0, 1, 0, scale**-2, 1]
+        case ("exponential", (rate,)):
+            return [0, 0, 1, rate, 0, 1]
+    return [0, 0, *prior.arguments, 0, 1]
+
+
+def log_density(prior: Prior, x: np.ndarray) -> np.ndarray:
+    """Up to a constant."""
+    location, precision, shape, rate, half_precision, is_log = stan_row(prior)
+    value = np.exp(is_log * x)
+    return -0.5 * precision * (x - location) ** 2 + shape * x - rate * value - 0.5 * half_precision * value**2
+
+
+def rough_normal(prior: Prior) -> tuple[float, float]:
+    """A location and scale that stand for the prior. They are exact for the normal and the lognormal."""
+    location, precision, shape, rate, half_precision, _ = stan_row(prior)
+    if precision:
+        return location, precision**-0.5
+    return (-0.5 * math.log(half_precision) - 0.6, 1.1) if half_precision else (math.log(shape / rate), shape**-0.5)
+
+
+def draw(prior: Prior, size: int | tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    location, precision, shape, rate, half_precision, _ = stan_row(prior)
+    if precision:
+        return rng.normal(location, precision**-0.5, size)
+    return np.log(
+        np.abs(rng.normal(0, half_precision**-0.5, size)) if half_precision else rng.gamma(shape, 1 / rate, size)
+    )
+
+
+def draw_correlations(prior: Prior, count: int, order: int, rng: np.random.Generator) -> np.ndarray:
+    """[count, order, order] from an LKJ prior, by way of its independent partial correlations."""
+    shapes = prior.arguments[0] + (order - 2 - np.tril_indices(order, -1)[1]) / 2
+    root = correlation_root(2 * rng.beta(shapes, shapes, (count, len(shapes))) - 1, order)
+    return root @ root.swapaxes(-1, -2)
+
+
+def correlation_root(partial: np.ndarray, order: int) -> np.ndarray:
+    """The Cholesky factor with these canonical partial correlations, which are in Stan's order, row by row."""
+    grid = np.broadcast_to(np.eye(order), (*partial.shape[:-1], order, order)).copy()
+    grid[(..., *np.tril_indices(order, -1))] = partial
+    left = np.sqrt(np.cumprod(1 - grid**2, axis=-1))
+    return grid * np.concatenate([np.ones_like(left[..., :1]), left[..., :-1]], axis=-1)
+
+
+def partial_correlations(correlation: np.ndarray) -> np.ndarray:
+    root = np.linalg.cholesky(correlation)
+    below = np.tril_indices(len(root), -1)
+    return root[below] / np.sqrt(1 - (np.cumsum(root**2, axis=1) - root**2)[below])
+
+
+def is_positive(prior: Prior) -> bool:
+    return prior.name in POSITIVE

@@ -1,0 +1,65 @@
+"""Simulated studies with a known truth."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from asymreg.config.model import Model as Settings
+from asymreg.model import likelihood
+from asymreg.model.draws import Draws, with_new_effects
+from asymreg.model.spec import Model, build
+from asymreg.trials import FACTOR
+
+Stated = Mapping[str, float | Sequence[float]]
+
+
+def design(participants: int, trials: int | Sequence[int], conditions: int, rng: Generator) -> pd.DataFrame:
+    """Kept trials with stand-in outcomes. Each participant meets the conditions c1, c2, ... in shuffled rounds."""
+    lengths = np.broadcast_to(trials, participants)
+    orders = [rng.random((-(-length // conditions), conditions)).argsort().ravel()[:length] for length in lengths]
+    condition = pd.Categorical.from_codes(np.concatenate(orders), [f"c{place + 1}" for place in range(conditions)])
+    people = [f"p{place + 1}" for place in range(participants)]
+    return pd.DataFrame(
+        {
+            "participant": pd.Categorical.from_codes(np.repeat(np.arange(participants), lengths), people),
+            "condition": condition,
+            f"{FACTOR}condition": condition,
+            "time": np.concatenate([np.arange(1.0, length + 1) for length in lengths]),
+            "y": 1.0,
+            "excluded": "",
+        }
+    )
+
+
+def r_for(half_life: float, t_s: float) -> float:
+    """The r of an asymptotic curve with this half-life."""
+    return math.log(math.expm1(t_s * math.log(2) / half_life))
+
+
+def stated(model: Model, values: Stated, sds: Stated, rng: Generator, correlation: float = 0.5) -> Draws:
+    """One draw, with new participants.
+
+    `values` gives each term on its link scale (log for sigma), as one number or one for each condition, and may give
+    `slope`. `sds` gives the SD of participants' effects on a term, by default 0, and may give that of `item`.
+    """
+    draws: Draws = {"slope": np.broadcast_to(values.get("slope", 0.0), (1, len(model.trial_covariates)))}
+    draws["item_sd"] = np.broadcast_to(sds.get("item", 0.0), 1)
+    for name, term in model.terms.items():
+        levels = term.population.by_condition * ~term.population.is_slope
+        draws[f"{name}_coefficient"] = np.linalg.lstsq(levels, np.broadcast_to(values[name], len(levels)))[0][None]
+        if effects := term.Z.shape[1]:
+            draws[f"{name}_sd"] = np.broadcast_to(sds.get(name, 0.0), (1, effects))
+            draws[f"{name}_correlation"] = (correlation + (1 - correlation) * np.eye(effects))[None]
+    return with_new_effects(model, draws, len(model.participants), rng)
+
+
+def study(
+    rows: pd.DataFrame, settings: Settings, values: Stated, sds: Stated, rng: Generator, correlation: float = 0.5
+) -> tuple[pd.DataFrame, Draws]:
+    """The rows with outcomes from a stated truth, and that truth. `settings` has one curve, and needs t_s."""
+    model = build(rows, settings)
+    truth = stated(model, values, sds, rng, correlation)
+    return rows.assign(y=pd.Series(likelihood.simulate(model, truth, rng)[:, 0], model.rows.index)), truth

@@ -1,0 +1,119 @@
+"""The tables of one fit: estimates, contrasts between conditions, participants, and diagnostics."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from asymreg.inference.fit import Fit
+from asymreg.inference.gate import mixing
+from asymreg.model.draws import series_values, thinned
+from asymreg.summaries.intervals import describe
+from asymreg.summaries.quantities import AT_THE_START, ON_LOG_SCALE, quantities, start_is_extrapolated, typical
+
+NUMBERS = ["mean", "median", "sd", "hdi_low", "hdi_high", "p_smaller"]
+CONTRASTED = ("a", "b", "r", "asymptote", "end", "start", "change", "half_life")
+PARTICIPANT_DRAWS = 1000
+
+
+def estimates(fit: Fit) -> pd.DataFrame:
+    """The typical participant's quantities by condition; then SDs among participants and items, and slopes per unit."""
+    model = fit.model
+    blocks = [
+        (name, ["all"], values[:1])
+        if name not in CONTRASTED and (values == values[0]).all()
+        else (name, list(model.conditions.index), values)
+        for name, values in typical(fit).items()
+    ]
+    for name, term in model.terms.items():
+        if term.Z.shape[1]:
+            blocks.append((f"sd_{name}", list(term.participant.labels), fit.draws[f"{name}_sd"].T))
+        for covariates in dict.fromkeys(filter(None, term.population.covariates)):
+            own = [names == covariates for names in term.population.covariates]
+            slopes = term.population.by_condition[:, own] @ fit.draws[f"{name}_coefficient"][:, own].T
+            slopes /= np.prod([model.scaling[covariate][1] for covariate in covariates])
+            labels = ["all"] if sum(own) == 1 else list(model.conditions.index)
+            blocks.append((f"{name} per {' × '.join(covariates)}", labels, slopes[: len(labels)]))
+    for place, name in enumerate(model.trial_covariates):
+        blocks.append((f"mu per {name}", ["all"], fit.draws["slope"].T[[place]] / model.scaling[name][1]))
+    if model.items:
+        blocks.append(("sd_item", ["all"], fit.draws["item_sd"][None]))
+
+    tables = []
+    for name, labels, values in blocks:
+        ess, r_hat = mixing(values, fit.sampling.chains)
+        columns = describe(values, name in ON_LOG_SCALE) | {"ess_bulk": ess, "r_hat": r_hat}
+        tables.append(pd.DataFrame({"model": fit.name, "quantity": name, "condition": labels} | columns))
+    return _withheld(fit, pd.concat(tables, ignore_index=True), ["condition"])
+
+
+def contrasts(fit: Fit) -> pd.DataFrame:
+    """`first` less `second`, for each pair of conditions, and the probability that `first` is the smaller.
+
+    Half-lives are compared by their ratio, under the quantity `half_life_ratio`.
+    """
+    names, (first, second) = fit.model.conditions.index, np.triu_indices(len(fit.model.conditions), 1)
+    tables = []
+    for name, values in typical(fit).items():
+        if name in CONTRASTED:
+            is_ratio = name in ON_LOG_SCALE
+            one, other = values[first], values[second]
+            labels = {
+                "model": fit.name,
+                "quantity": f"{name}_ratio" if is_ratio else name,
+                "first": names[first],
+                "second": names[second],
+            }
+            summary = describe(one / other if is_ratio else one - other, is_ratio) if len(first) else {}
+            table = pd.DataFrame(labels | summary | {"p_smaller": (one < other).mean(1)}, columns=[*labels, *NUMBERS])
+            tables.append(table[~(one == other).all(1)])
+    return _withheld(fit, pd.concat(tables, ignore_index=True), ["first", "second"])
+
+
+def participants(fit: Fit) -> pd.DataFrame:
+    """Each participant's asymptote, start and half-life in each condition that they took part in."""
+    model = fit.model
+    series = model.series.groupby(["participant", "condition"], as_index=False).mean()
+    labels = {
+        "participant": np.array(model.participants)[series["participant"]],
+        "condition": model.conditions.index[series["condition"]],
+    }
+    trials = model.rows.groupby(["participant", "condition"], observed=True).size().to_numpy()
+    tables = [
+        pd.DataFrame(
+            {"model": fit.name, **labels, "trials": trials, "quantity": name} | describe(values, name in ON_LOG_SCALE)
+        )
+        for name, values in quantities(
+            model, series_values(model, thinned(fit.draws, PARTICIPANT_DRAWS), series)
+        ).items()
+        if name in ("asymptote", "end", "start", "half_life")
+    ]
+    return _withheld(fit, pd.concat(tables, ignore_index=True), ["condition"])
+
+
+def diagnostics(fit: Fit) -> pd.DataFrame:
+    """One row: the gate's measures, and the effort that it took."""
+    size = {"rows": len(fit.model.rows), "draws": len(fit.draws["a_coefficient"]), "t_s": fit.model.t_s}
+    return pd.DataFrame(
+        [
+            {"model": fit.name, "passed_gate": fit.passed}
+            | size
+            | asdict(fit.convergence)
+            | asdict(fit.effort)
+            | {"note": fit.advice}
+        ]
+    )
+
+
+def _withheld(fit: Fit, table: pd.DataFrame, condition_columns: list[str]) -> pd.DataFrame:
+    """Blank the numbers that should not be read, and say why in `note`."""
+    far = fit.model.conditions.index[start_is_extrapolated(fit)]
+    extrapolated = table["quantity"].isin(AT_THE_START) & table[condition_columns].isin(list(far)).any(axis=1)
+    note = (
+        np.where(extrapolated, "withheld: time 0 is far before the data", "")
+        if fit.counts
+        else "withheld: failed the gate"
+    )
+    table = table.assign(note=note)
+    table.loc[table["note"] != "", table.columns.intersection(NUMBERS)] = np.nan
+    return table
