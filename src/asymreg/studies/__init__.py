@@ -1,0 +1,1 @@
+"""Seeded simulation studies that show how well the methods work."""

@@ -1,0 +1,115 @@
+"""The numbers that a verdict rests on. Sizes are in residual SDs; docs/verdicts.md defines each."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from asymreg.inference.fit import Fit
+from asymreg.model import prediction
+from asymreg.model.draws import Values, typical_values
+from asymreg.model.families import Binomial, Point
+from asymreg.model.spec import Model
+from asymreg.summaries.smooth import Rival, rivals
+
+BAND = 0.25
+"""The least movement that matters."""
+DONE = 0.9
+"""The share of the change that must be over."""
+LOGISTIC_SD = math.pi / math.sqrt(3)
+_SHARES = (np.arange(50) + 0.5) / 50
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Of one condition. Probabilities start with `p_`; the smooth rival's p-values end with `_p`."""
+
+    last_time: float = math.nan
+    residual_sd: float = math.nan
+    change_in_sds: float = math.nan
+    p_change: float = math.nan
+    p_equivalent: float = math.nan
+    share_done: float = math.nan
+    p_reached: float = math.nan
+    rise_in_sds: float = math.nan
+    rise_p: float = math.nan
+    fall_in_sds: float = math.nan
+    fall_p: float = math.nan
+    late_trend_in_sds: float = math.nan
+    late_trend_p: float = math.nan
+    late_misfit_in_sds: float = math.nan
+    late_misfit_p: float = math.nan
+
+
+def evidence(fit: Fit) -> Iterator[Evidence]:
+    """For each condition, in order. The model's curve must have an asymptote."""
+    model, values = fit.model, typical_values(fit.model, fit.draws)
+    for place, rival in enumerate(rivals(fit)):
+        if rival.varies:
+            own = {name: value[place] for name, value in values.items()}
+            posterior = _of_the_curve(model, own, rival, _elapsed(model, place))
+            yield Evidence(rival.last, **posterior, **_of_the_rival(rival, posterior["residual_sd"]))
+        else:
+            yield Evidence()
+
+
+def residual_sd(model: Model, at: Point) -> np.ndarray:
+    """The spread of single observations about the curve, on the link scale; for successes, the latent logistic's."""
+    if not model.family.has_sigma:
+        return np.asarray(LOGISTIC_SD)
+    if model.autoregressive:
+        return np.exp(at.log_sigma) * np.cosh(at.extra)
+    if model.extra == "tau":
+        return np.hypot(np.exp(at.log_sigma), np.exp(at.extra))
+    return np.exp(at.log_sigma)
+
+
+def _elapsed(model: Model, condition: int) -> float:
+    """The time before the typical participant's last block, where blocks do not restart the curve wholly."""
+    series = model.series[model.series["condition"] == condition]
+    return float(series.groupby("participant")["elapsed"].max().median())
+
+
+def _of_the_curve(model: Model, values: Values, rival: Rival, elapsed: float) -> dict[str, float]:
+    family, last = model.family, np.array(rival.last)
+    first = np.array(rival.time.min() if "b" in values else 0.0)
+
+    def curve(time: np.ndarray, before: float) -> np.ndarray:
+        at = prediction.point(model, values, time, before)
+        return family.log_odds(at) if isinstance(family, Binomial) else at.mu
+
+    early, late = np.quantile(rival.time, [_SHARES / 10, 1 - _SHARES / 10])[..., None]
+    sd = residual_sd(model, prediction.point(model, values, last))
+    change = (curve(last, elapsed) - curve(first, 0)) / sd
+    tenths = (curve(late, elapsed).mean(0) - curve(early, 0).mean(0)) / sd
+    left = prediction.remaining(model, values, last, elapsed) / prediction.remaining(model, values, first).clip(1e-300)
+    found = {
+        "residual_sd": np.median(sd),
+        "change_in_sds": np.median(change),
+        "p_change": max(np.mean(change > 0), np.mean(change < 0)),
+        "p_equivalent": np.mean(np.abs(tenths) < BAND),
+        "share_done": 1 - np.median(left),
+        "p_reached": np.mean(left <= 1 - DONE),
+    }
+    return {name: float(value) for name, value in found.items()}
+
+
+def _of_the_rival(rival: Rival, sd: float) -> dict[str, float]:
+    """The best-attested rise and fall of practical size or, where there is none, the largest with a p of 1."""
+    spline, found = rival.spline(), {}
+    moves = spline.moves()
+    rises = (rival.latent(moves.after) - rival.latent(moves.before)) / sd
+    for name, sizes in (("rise", rises), ("fall", -rises)):
+        p = np.where(sizes >= BAND, moves.p, 1.0)
+        best = np.lexsort((-sizes, p))[0]
+        found |= {f"{name}_in_sds": max(float(sizes[best]), 0.0), f"{name}_p": float(p[best])}
+    late = np.quantile(rival.time, 0.5 + _SHARES / 2)
+    if not rival.family.has_sigma:
+        share = expit(rival.latent(spline.estimate(spline.design(late).mean(0))[0]))
+        sd *= float(share * (1 - share))
+    for name, smoothed in (("late_trend", spline), ("late_misfit", rival.spline(residuals=True))):
+        size, chance = smoothed.trend(late)
+        found |= {f"{name}_in_sds": size / sd, f"{name}_p": chance}
+    return found

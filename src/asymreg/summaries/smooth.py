@@ -1,0 +1,94 @@
+"""The smooth rival: each condition's population curve as a spline, which assumes no form and so can turn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from asymreg.inference.fit import Fit
+from asymreg.model import likelihood
+from asymreg.model.families import Family, Point
+from asymreg.summaries import spline
+from asymreg.summaries.intervals import WIDE
+
+POINTS = 101
+LEAST_SHARE = 0.005
+"""A smoothed probability is kept this far from 0 and 1, so that its log odds are finite."""
+
+
+@dataclass(frozen=True)
+class Rival:
+    """One condition's rows, on the link scale or, for successes, as shares."""
+
+    family: Family
+    at: Point
+    """What the family needs to give the outcome's units."""
+    time: np.ndarray
+    y: np.ndarray
+    """Less the effects of items and trial-level covariates."""
+    fitted: np.ndarray
+    """The model's curve for each row's own participant."""
+    group: np.ndarray
+    unit: np.ndarray
+    last: float
+    """The time of the last trial. The few rows that lie beyond it are counted at it."""
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.last > self.time.min())
+
+    def spline(self, residuals: bool = False) -> spline.Spline:
+        return spline.fit(self.time, self.y - residuals * self.fitted, self.group, self.unit)
+
+    def latent(self, values: np.ndarray) -> np.ndarray:
+        """Values of the spline on the scale where changes are measured: log odds, for successes."""
+        return values if self.family.has_sigma else logit(np.clip(values, LEAST_SHARE, 1 - LEAST_SHARE))
+
+
+def rivals(fit: Fit) -> Iterator[Rival]:
+    """One for each condition, in order."""
+    model, family, columns = fit.model, fit.model.family, fit.model.columns
+    centre = {name: values.mean(0, keepdims=True) for name, values in fit.draws.items()}
+    bare = {name: values * (name not in ("slope", "item_effect")) for name, values in centre.items()}
+    whole, own = likelihood.row_points(model, centre), likelihood.row_points(model, bare)
+    if family.has_sigma:
+        fitted, y = own.mu, family.link(columns["y"][:, None], whole) - (whole.mu - own.mu)
+    else:
+        fitted = family.inverse(own)
+        y = (columns["y"] / columns["limit"])[:, None] - (family.inverse(whole) - fitted)
+    at = Point(np.zeros(()), np.zeros(()), own.extra.mean(), model.least)
+    rows = model.rows.reset_index(drop=True)
+    groups = rows.groupby([name for name in ("participant", "block") if name in rows], observed=True).ngroup()
+    for _, part in rows.groupby("condition", observed=True):
+        people, time = part["participant"].cat.codes.to_numpy(), part["time"].to_numpy(float)
+        unit = part["trial"].to_numpy() if "trial" in part and np.ptp(people) == 0 else people
+        last = max(np.median(pd.Series(time).groupby(people).max()), np.quantile(time, 0.95))
+        place = part.index.to_numpy()
+        yield Rival(
+            family, at, time.clip(max=last), y[place, 0], fitted[place, 0], groups.to_numpy()[place], unit, float(last)
+        )
+
+
+def smooth_curves(fit: Fit) -> pd.DataFrame:
+    """The participants' average curve in the outcome's units, with a pointwise 97% interval.
+
+    The average is taken on the link scale (a geometric mean, for a lognormal), or for successes as a share. A
+    condition whose time never varies has no rows.
+    """
+    tables = [pd.DataFrame({"condition": pd.Series(dtype=str), "time": [], "median": [], "low": [], "high": []})]
+    for name, rival in zip(fit.model.conditions.index, rivals(fit), strict=True):
+        if not rival.varies:
+            continue
+        time = rival.time.min() + np.ptp(rival.time) * np.linspace(0, 1, POINTS) ** 1.5
+        value, half = rival.spline().band(time, WIDE)
+        sides = np.array([[0], [-1], [1]])
+        if rival.family.has_sigma:
+            with np.errstate(over="ignore"):
+                median, low, high = rival.family.inverse(rival.at._replace(mu=value + sides * half))
+        else:
+            odds = rival.latent(value)
+            median, low, high = expit(odds + sides * half / (expit(odds) * expit(-odds)))
+        tables.append(pd.DataFrame({"condition": name, "time": time, "median": median, "low": low, "high": high}))
+    return pd.concat(tables, ignore_index=True)

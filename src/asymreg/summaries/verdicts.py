@@ -1,0 +1,104 @@
+"""Did behaviour settle? One word for each condition's population curve, with the evidence and a reason."""
+
+import math
+from dataclasses import asdict
+
+import pandas as pd
+
+from asymreg.inference.fit import Fit
+from asymreg.summaries.evidence import BAND, DONE, Evidence, evidence
+
+VERDICTS = ("reached", "not_reached", "no_change", "non_monotonic", "unclear")
+SURE = 0.9
+"""The probability needed for equivalence, and for the change being over or not."""
+CHANGE, HINT = 0.99, 0.95
+"""The probability of its direction at which a change is called, and at which it rules out `no_change`."""
+LEVEL = 0.025
+"""The one-sided error rate of the smooth rival's tests."""
+
+
+def verdicts(fit: Fit) -> pd.DataFrame:
+    """A row for each condition: `verdict`, the fields of `Evidence`, and `reason`. `fit` is the lead model's."""
+    names = fit.model.conditions.index
+    if cause := _no_verdict(fit):
+        judged = [(Evidence(), "unclear", cause)] * len(names)
+    else:
+        judged = [(found, *decide(found)) for found in evidence(fit)]
+    return pd.DataFrame(
+        {"condition": name, "verdict": verdict, **asdict(found), "reason": reason}
+        for name, (found, verdict, reason) in zip(names, judged, strict=True)
+    )
+
+
+def _no_verdict(fit: Fit) -> str:
+    if fit.model.settings.prior_only:
+        return "The model was sampled from its priors alone, so it says nothing about the data."
+    if not fit.model.curve.settles:
+        return f"The {fit.model.settings.curve} curve has no asymptote to judge. Add the asymptotic curve."
+    return "" if fit.counts else fit.advice
+
+
+def decide(found: Evidence) -> tuple[str, str]:
+    """The verdict and its reason."""
+    if math.isnan(found.last_time):
+        return "unclear", "Time hardly varies in this condition, so there is no curve to judge."
+    rises, falls = found.rise_p <= LEVEL, found.fall_p <= LEVEL
+    if rises and falls:
+        return "non_monotonic", (
+            f"A smooth curve both rises (by {_sds(found.rise_in_sds)}) and falls (by {_sds(found.fall_in_sds)}), "
+            "so no curve that moves one way fits, and its asymptote would mislead."
+        )
+    matters, up = abs(found.change_in_sds) >= BAND, found.change_in_sds > 0
+    changes = matters and found.p_change >= CHANGE
+    if (rises or falls) and not (changes and rises == up):
+        return "unclear", (
+            f"A smooth curve {'rises' if rises else 'falls'} by {_sds(found.rise_in_sds if rises else found.fall_in_sds)}, "
+            "but the fitted curve does not confirm that. Compare the two in the figure."
+        )
+    moves = f"{'rises' if up else 'falls'} by {_sds(found.change_in_sds)}"
+    if changes:
+        return _of_a_change(found, f"The curve {moves}")
+    if matters and found.p_change >= HINT:
+        return "unclear", f"The curve probably {moves}, but the evidence falls short ({_chance(found.p_change)})."
+    equivalent = f"under {BAND} residual SDs between the first and last tenth of the trials"
+    if found.p_equivalent >= SURE:
+        return "no_change", f"The average curve moves by {equivalent} ({_chance(found.p_equivalent)})."
+    return "unclear", (
+        f"The data show neither a change that matters nor that the curve moves by {equivalent} "
+        f"({_chance(found.p_equivalent)}, where {SURE} is needed)."
+    )
+
+
+def _of_a_change(found: Evidence, moves: str) -> tuple[str, str]:
+    """An exponential can be sure of its own tail and wrong, so the second half of the trials must bear it out."""
+    sign = math.copysign(1, found.change_in_sds)
+    still_moving = found.late_trend_p <= LEVEL and sign * found.late_trend_in_sds > 0
+    least = max(BAND / 2, (1 - DONE) * abs(found.change_in_sds))
+    misfit = sign * found.late_misfit_in_sds if found.late_misfit_p <= LEVEL else 0.0
+    over = f"{DONE:.0%} of the change is over by the last trial"
+    if found.p_reached >= SURE:
+        if still_moving and misfit >= least:
+            return "unclear", f"{moves} and levels off, but in the second half the data keep moving more than it does."
+        return "reached", f"{moves}, and at least {over} ({_chance(found.p_reached)})."
+    if 1 - found.p_reached >= SURE:
+        if not still_moving and misfit <= -least:
+            return "unclear", f"{moves} without settling, but in the second half the data are flatter than it is."
+        return "not_reached", (
+            f"{moves}, but under {over} ({_chance(1 - found.p_reached)}), so its asymptote is an extrapolation."
+        )
+    return "unclear", f"{moves}, but the data cannot tell whether {over} ({_chance(found.p_reached)})."
+
+
+def _sds(size: float) -> str:
+    return f"{abs(size):.2f} residual SDs"
+
+
+def _chance(probability: float) -> str:
+    """Rounded down, so that a near miss never reads as the threshold."""
+    if probability < 0.01:
+        return "probability under 0.01"
+    return (
+        "probability over 0.99"
+        if probability > 0.99
+        else f"probability {math.floor(100 * probability + 1e-9) / 100:.2f}"
+    )
