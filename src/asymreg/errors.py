@@ -30,3 +30,13 @@ def suggest(word: str, valid: Iterable[object]) -> str:
         return f"Did you mean '{folded[nearest[0]]}'?"
     more = f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
     return f"Choose from: {', '.join(names[:MOST_LISTED])}{more}."
+
+
+def explain(error: BaseException) -> str:
+    """The message for one of our errors, or for a fault of the machine."""
+    if isinstance(error, MemoryError):
+        return "Memory ran out. Close other programs, or use fewer --cores."
+    if isinstance(error, OSError):
+        place = f" ({error.filename})" if error.filename else ""
+        return f"{error.strerror or error}{place}. Check free space and permissions, then run the same command again."
+    return str(error)

@@ -24,6 +24,11 @@ class Folder:
         return self.root / "work" / "trials.parquet"
 
     @property
+    def comparison(self) -> Path:
+        """The comparison of the models, from which comparison.csv is written."""
+        return self.root / "work" / "comparison.parquet"
+
+    @property
     def figures(self) -> Path:
         return self.root / "figures"
 

@@ -14,6 +14,8 @@ from asymreg.model.curves import CURVES
 from asymreg.model.families import FAMILIES
 
 FORMAT = 1
+SHARES = (0.25, 0.5, 0.75)
+"""The shares of the times at which the data are truncated by default."""
 
 
 class Analysis(Section):
@@ -92,6 +94,11 @@ class Analysis(Section):
         settling = [curve for curve in self.model.curves if CURVES[curve].settles]
         settling += ["asymptotic_sigma"] * self.model.sigma_curve
         return settling[0] if settling else self.model.curves[-1]
+
+    @property
+    def truncations(self) -> int:
+        """How many truncated refits there are. It takes no data to know."""
+        return len(SHARES if self.truncate == "auto" else self.truncate)
 
     @property
     def support(self) -> Literal["real", "positive", "binary", "count"]:

@@ -76,8 +76,15 @@ def _fault(fault: Any) -> str:
     return f"{place}: {text}" if place else text
 
 
-def load(path: Path) -> Analysis:
-    return validate(Analysis, read_yaml(path), path.name)
+def load(path: Path, changes: dict[str, Any] | None = None) -> Analysis:
+    """The config in a file, with any `changes` in place of its values, key by key."""
+    return validate(Analysis, _changed(read_yaml(path), changes or {}), path.name)
+
+
+def _changed(values: Any, changes: Any) -> Any:
+    if not (isinstance(values, dict) and isinstance(changes, dict)):
+        return changes
+    return values | {key: _changed(values.get(key), change) for key, change in changes.items()}
 
 
 def save(config: Analysis, path: Path) -> None:

@@ -2,18 +2,17 @@
 
 import pandas as pd
 
-from asymreg.config.analysis import Analysis
+from asymreg.config.analysis import SHARES, Analysis
 from asymreg.inference.fit import Fit
 from asymreg.inference.fitting import fit
 from asymreg.model.spec import build
 
-SHARES = (0.25, 0.5, 0.75)
 LEAST_TIMES = 3
 
 
 def count(config: Analysis) -> int:
     """How many refits the config asks for. It takes no data to know."""
-    return len(SHARES if config.truncate == "auto" else config.truncate)
+    return config.truncations
 
 
 def refit(rows: pd.DataFrame, config: Analysis, place: int, cores: int | None = None) -> tuple[float, Fit | None]:

@@ -1,0 +1,79 @@
+"""The analyses that the workflow knows, and the files that other rules can ask of them."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from asymreg.config.analysis import Analysis
+from asymreg.config.files import load
+from asymreg.folder import Folder
+from asymreg.reading.locate import find_files
+from asymreg.workflow.fingerprint import content_hash
+
+
+@dataclass
+class Entry:
+    """One analysis. Its paths are relative to the workflow's directory."""
+
+    source: Path
+    folder: Folder
+    changes: dict[str, Any] = field(default_factory=dict)
+    inputs: list[str] | None = None
+    """Data files that rules make. With None, the config's files are someone's own, and are tracked by content."""
+
+    @cached_property
+    def config(self) -> Analysis:
+        return load(self.source, self.changes)
+
+    @cached_property
+    def data_hash(self) -> str | None:
+        """Names count too, since a file's name can be its participant's."""
+        if self.inputs is not None:
+            return None
+        return content_hash(find_files(self.config.data.files, self.source.parent), named=True)
+
+    @property
+    def trials(self) -> str:
+        return str(self.folder.trials)
+
+    @property
+    def fits(self) -> dict[str, str]:
+        """The stored fit of each model."""
+        return {name: str(self.folder.fit(name)) for name in self.config.models}
+
+    @property
+    def comparison(self) -> str:
+        return str(self.folder.comparison)
+
+    @property
+    def truncated(self) -> list[str]:
+        """The estimates from each truncated refit, as Parquet files."""
+        return [str(self.folder.truncated(place)) for place in range(self.config.truncations)]
+
+    @property
+    def tables(self) -> str:
+        """Stands for every table, those at the top of the folder included."""
+        return str(self.folder.tables)
+
+    @property
+    def report(self) -> str:
+        return str(self.folder.report)
+
+
+class Analyses(dict[str, Entry]):
+    """The project's analyses by name. The results of `paper/first` go to results/paper/first/."""
+
+    def add(self, name: str, source: str | Path, changes: dict | None = None, inputs: list[str] | None = None) -> Entry:
+        """`changes` replace the config's values, key by key. `inputs` are by default the files that it names."""
+        self[name] = entry = Entry(Path(source), Folder(Path("results", name)), changes or {})
+        named = [os.path.normpath(entry.source.parent / file) for file in entry.config.data.files]
+        entry.inputs = named if inputs is None else inputs
+        return entry
+
+    def add_group(self, group: str) -> dict[str, Entry]:
+        """Add each config/GROUP/NAME.yaml as GROUP/NAME, and return them by NAME."""
+        return {
+            file.stem: self.add(f"{group}/{file.stem}", file) for file in sorted(Path("config", group).glob("*.yaml"))
+        }

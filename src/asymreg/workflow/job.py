@@ -1,0 +1,50 @@
+"""One job of the workflow: python -m asymreg.workflow.job CALL FILES CORES, as `asymreg.workflow.rules` writes them."""
+
+import importlib
+import inspect
+import json
+import logging
+import os
+import signal
+import sys
+from typing import Any, get_type_hints
+
+from asymreg.errors import AsymregError, explain
+
+MATRIX_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+FAULT = "Error: "
+"""In a log, this starts the message for the user."""
+
+
+def limit_threads(cores: int) -> None:
+    """Call this before NumPy is imported. Matrix sums get one thread, since their rounding depends on the number."""
+    os.environ.update(dict.fromkeys(MATRIX_THREADS, "1"), POLARS_MAX_THREADS=str(cores))
+
+
+def run(name: str, arguments: dict[str, Any], offered: dict[str, Any]) -> None:
+    """Call `module:function` with `arguments`, and with those of `offered` that it has parameters for."""
+    from pydantic import TypeAdapter
+
+    module, _, attribute = name.partition(":")
+    function = getattr(importlib.import_module(module), attribute)
+    parameters, types = inspect.signature(function).parameters, get_type_hints(function)
+    values = {key: value for key, value in offered.items() if key in parameters} | arguments
+    function(**{key: TypeAdapter(types.get(key, Any)).validate_python(value) for key, value in values.items()})
+
+
+def main(call: str, files: str, cores: str) -> None:
+    limit_threads(int(cores))
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("asymreg").setLevel(logging.DEBUG)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that scratch files go and samplers stop.
+    settings = json.loads(call)
+    try:
+        run(settings["function"], settings["arguments"], json.loads(files) | {"cores": int(cores)})
+    except (AsymregError, OSError, MemoryError) as error:
+        sys.exit(FAULT + explain(error))
+    except KeyboardInterrupt:
+        sys.exit(f"{FAULT}The job was stopped.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
