@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,19 @@ from asymreg.least_squares.examine import VERDICTS
 from asymreg.least_squares.result import FormResult
 from asymreg.least_squares.series import KEYS
 
-LINES = {
+LINES: dict[str, dict[str, Any]] = {
     "asymptotic": {"color": theme.BLUE, "label": "Exponential"},
     "power": {"color": theme.RED, "label": "Power", "linestyle": "--"},
 }
 FILLS = (theme.BLUE, theme.RED, theme.PURPLE, theme.GREY, theme.LIGHT, theme.SKY, theme.ORANGE)
-DOTS = {"marker": ".", "linestyle": "", "color": theme.GREY, "markersize": 3, "markeredgewidth": 0, "rasterized": True}
+DOTS: dict[str, Any] = {
+    "marker": ".",
+    "linestyle": "",
+    "color": theme.GREY,
+    "markersize": 3,
+    "markeredgewidth": 0,
+    "rasterized": True,
+}
 CURVES_SHOWN, DETAILS_SHOWN, MOST_SHOWN, MOST_CONDITIONS = 12, 4, 24, 12
 LARGEST = 1e150
 """Larger outcomes overflow in the layout of an axis."""
@@ -151,9 +159,9 @@ def _rate_plot(axes: Axes, name: str, level: np.ndarray, fall: np.ndarray) -> No
     axes.plot(level, fall, **DOTS | {"markersize": 5})
     axes.set_ylabel("Fall × time" if name == "power" else "Fall per unit time")
     if len(np.unique(level)) > 3:
-        for degree, look in ((1, {"label": "Line"}), (2, {"label": "Quadratic", "linestyle": ":"})):
+        for degree, label, dashes in ((1, "Line", "-"), (2, "Quadratic", ":")):
             line, _ = np.polynomial.Polynomial.fit(level, fall, degree, full=True)
-            axes.plot(*line.linspace(), color=theme.INK, linewidth=1, **look)
+            axes.plot(*line.linspace(), color=theme.INK, linewidth=1, linestyle=dashes, label=label)
 
 
 def _rate_page(result: FormResult, plots: list[tuple[str, dict]], outcome: str) -> Figure | None:

@@ -65,7 +65,7 @@ def _false_alarms(tables: dict) -> Figure:
     for axes, (noise, unordered) in zip(panels, groups, strict=True):
         rows = unordered.set_index("test").loc[list(TESTS)].reset_index()
         for version, shift, look in (("paper", -0.14, ("s", theme.RED)), ("calibrated", 0.14, ("o", theme.BLUE))):
-            marks = {"fmt": look[0], "color": look[1], "markersize": 3, "label": version.capitalize()}
+            marks: dict = {"fmt": look[0], "color": look[1], "markersize": 3, "label": version.capitalize()}
             axes.errorbar(rows[version], rows.index + shift, xerr=2 * rows[f"{version}_se"], elinewidth=0.8, **marks)
         axes.axvline(tables["settings"]["nominal"].item(), color=theme.GREY, linewidth=0.6)
         axes.set_yticks(rows.index, [f"{TESTS[row.test]}, {truths[row.curve]}" for row in rows.itertuples()])

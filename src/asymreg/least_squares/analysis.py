@@ -45,10 +45,14 @@ def analyse(trials: Trials, form: Form, start: float | None, seed: int) -> FormR
     participants = dict.fromkeys(series.key["participant"] for series in every)
     if unknown := [name for name in form.show if name not in participants]:
         raise ConfigError(f"form.show names '{unknown[0]}', who has no kept trial. {suggest(unknown[0], participants)}")
-    found = _examine(every, form, start, seed if form.tests and "trial" not in trials.table else None)
+    independent = "trial" not in trials.table
+    found = _examine(every, form, start, seed if form.tests and independent else None)
 
     def table(rows: list[tuple[Examination, dict[str, Any]]], columns: list[str]) -> pd.DataFrame:
         return pd.DataFrame([one.series.key | row for one, row in rows], columns=[*KEYS, *columns])
+
+    def trusted(frame: pd.DataFrame) -> pd.DataFrame:
+        return frame if independent else frame.assign(f=np.nan, p_paper=np.nan)
 
     curves = [
         (one, {"curve": name, "n": len(one.series.y), **row}) for one in found for name, row in one.fitted.rows.items()
@@ -62,12 +66,12 @@ def analyse(trials: Trials, form: Form, start: float | None, seed: int) -> FormR
     series = pd.DataFrame([one.series.key | one.conclusion() for one in found])
     conditions = list(map(str, trials.kept["condition"].drop_duplicates().sort_values()))
     return FormResult(
-        curves=table(curves, CURVE_COLUMNS),
+        curves=table(curves, CURVE_COLUMNS).pipe(trusted),
         summary=_summarise(series, conditions),
         series=series,
         tests=table(tests, ["curve", "test", "statistic", "p", "p_paper"]),
-        learning_rates=table(lines, ["curve", "slope", "asymptote"]),
-        mean_rates=_mean_rates(found, conditions),
+        learning_rates=table(lines, ["curve", "slope", "asymptote", "slope_without_first"]),
+        mean_rates=_mean_rates(found, conditions).pipe(trusted),
         points=_points(found, series),
         form=form,
         start=start,
@@ -126,5 +130,10 @@ def _mean_rates(found: list[Examination], conditions: list[str]) -> pd.DataFrame
         plots = [plot for plot in plots if plot.shape[1] >= needed]
         shortest = min(plot.shape[1] for plot in plots)
         means = np.sum([plot[:, :shortest] / len(plots) for plot in plots], axis=0)
-        rows += [(condition, name, len(plots), pair, *point) for pair, point in enumerate(means.T, 1)]
-    return pd.DataFrame(rows, columns=["condition", "curve", "series", "pair", "mean", "fall"])
+        unit = np.abs(means).max()
+        line = learning_rate.regress(*means / unit)
+        fitted = map(float, (line.slope, unit * line.asymptote, line.f, line.p))
+        about = (condition, name, len(plots), *fitted)
+        rows += [(*about, pair, *point) for pair, point in enumerate(means.T, 1)]
+    columns = ["condition", "curve", "series", "slope", "asymptote", "f", "p_paper", "pair", "mean", "fall"]
+    return pd.DataFrame(rows, columns=columns)

@@ -101,6 +101,12 @@ class Curve:
             "step": step,
         }
 
+    def leverage(self, y: np.ndarray) -> np.ndarray:
+        """How far the fit to one series follows each of its points, from 0 to 1."""
+        exponent = (self.rates(self.fit(y[None]).position) @ self.clocks)[0]
+        tangents = [np.expm1(-exponent), exponent * np.exp(-exponent), *([] if self.anchored else [np.ones(len(y))])]
+        return np.square(np.linalg.qr(np.column_stack(tangents)).Q).sum(axis=1)
+
     def release(self) -> None:
         """Free the grid, which is far larger than the series. It is made again if it is needed."""
         vars(self).pop("directions", None)

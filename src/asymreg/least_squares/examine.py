@@ -49,8 +49,13 @@ class Examination:
         for name, residuals in fitted.residuals.items():
             self.points[name] = fitted.restore(fitted.y - residuals)
             if name in RIVALS and np.count_nonzero(np.diff(time)) >= learning_rate.FEWEST_PAIRS:
-                line = learning_rate.regress(*learning_rate.pairs(name, time, fitted.y))
-                self.lines[name] = {"slope": float(line.slope), "asymptote": float(fitted.restore(line.asymptote))}
+                level, fall = learning_rate.pairs(name, time, fitted.y)
+                line, rest = learning_rate.regress(level, fall), learning_rate.regress(level[1:], fall[1:])
+                self.lines[name] = {
+                    "slope": float(line.slope),
+                    "asymptote": float(fitted.restore(line.asymptote)),
+                    "slope_without_first": float(rest.slope),
+                }
 
     def test(self, rng: np.random.Generator) -> None:
         fitted = self.fitted

@@ -8,6 +8,8 @@ Loss = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarr
 """The value, gradient and Hessian of each numbered problem at its own position."""
 
 MOST_STEPS = 200
+LONGEST_MOVE = 0.4
+"""A longer one can leap over a minimum."""
 
 
 def minimise(loss: Loss, start: np.ndarray, upper: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
@@ -41,6 +43,6 @@ def _step(position: np.ndarray, slope: np.ndarray, hessian: np.ndarray, upper: n
     step = np.zeros_like(position)
     for axis in (np.column_stack([np.cos(angle), np.sin(angle)]), np.column_stack([-np.sin(angle), np.cos(angle)])):
         along, curvature = np.vecdot(axis, slope * free), np.einsum("mi,mij,mj->m", axis, hessian, axis)
-        # No move is longer than 1, and a negative curvature still sends it downhill.
-        step -= axis * (along / np.maximum(np.abs(curvature), np.abs(along) + 1e-300))[:, None]
+        # A negative curvature still sends it downhill.
+        step -= axis * (along / np.maximum(np.abs(curvature), np.abs(along) / LONGEST_MOVE + 1e-300))[:, None]
     return step * free

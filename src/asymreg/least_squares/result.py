@@ -37,7 +37,7 @@ class FormResult:
     learning_rates: pd.DataFrame
     """The line through each relative learning rate plot."""
     mean_rates: pd.DataFrame
-    """The points of those plots, averaged over participants."""
+    """The points of those plots, averaged over participants, with the line through each and its bend."""
     points: pd.DataFrame
     """The points fitted, with curves, smooths and bands."""
     form: Form

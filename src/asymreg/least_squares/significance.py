@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ TESTS = {
 EXACT = 1e-12
 """A share of unexplained variance that is only rounding."""
 MOST_BAND_POINTS = 500
+MOST_LEVERAGE = 0.75
+SPREAD_LIMITS = (0.7, 5.0)
 GOLDEN = (1 + 5**0.5) / 2
 
 
@@ -139,16 +142,19 @@ class Null:
             yield (self.fitted + low * self.residuals) + is_high * ((high - low) * self.residuals)
 
     def _resampled(self) -> Iterator[np.ndarray]:
-        """The curve plus residuals drawn from the whole series, with their skew, and a spread that follows the curve."""
-        spread, count = self._spread(), len(self.y)
-        pool = self.residuals / spread
-        pool = (pool - pool.mean()) * np.sqrt(count / (count - 3))
+        """The curve plus residuals drawn from the whole series."""
+        (pool, spread), count = self._noise, len(self.y)
         for size in _sizes(self.form.calibration_samples, count):
             yield self.fitted + spread * pool[self.rng.integers(count, size=(size, count))]
 
-    def _spread(self) -> np.ndarray:
-        """The residuals' relative size as a straight-line function of the curve, kept within bounds."""
-        size, height = np.abs(self.residuals), self.fitted - self.fitted.mean()
+    @cached_property
+    def _noise(self) -> tuple[np.ndarray, np.ndarray]:
+        """Residuals of a common size, and each point's spread: a bounded straight-line function of the curve.
+
+        The curve chases its first points, which matter most to its form, so their residuals are scaled back up.
+        """
+        residuals = self.residuals / np.sqrt(1 - np.minimum(self.curve.leverage(self.y), MOST_LEVERAGE))
+        size, height = np.abs(residuals), self.fitted - self.fitted.mean()
         slope = height @ size / (height @ height + 1e-300) / (size.mean() + 1e-300)
-        # A curve that chases its first points leaves them small residuals, so those may raise the spread but not cut it.
-        return np.clip(1 + slope * height, 0.7, 5.0)
+        spread = np.clip(1 + slope * height, *SPREAD_LIMITS)
+        return residuals / spread - np.mean(residuals / spread), spread

@@ -113,7 +113,8 @@ def simulate(mean: np.ndarray, noise: str, count: int, rng: np.random.Generator)
 
 def false_alarms(count: int, rng: np.random.Generator, noises: tuple[str, ...] = NOISES) -> pd.DataFrame:
     """How often each test rejects a true hypothesis, and the share of a smooth that leaves the true curve's band."""
-    form, rows = Form(samples=SAMPLES, calibration_samples=SAMPLES), []
+    form = Form(samples=SAMPLES, calibration_samples=SAMPLES)
+    rows: list[tuple] = []
     for noise in noises:
         for flat in fit_all(TIME, simulate(np.full(len(TIME), ASYMPTOTE), noise, count, rng), None, ("apex",)):
             p = change_p(flat.curves["apex"], flat.y, SAMPLES, rng)
