@@ -156,7 +156,7 @@ def _bands(result: FormResult, outcome: str, time: str) -> Figure | None:
 
 
 def _rate_plot(axes: Axes, name: str, level: np.ndarray, fall: np.ndarray) -> None:
-    axes.plot(level, fall, **DOTS | {"markersize": 5})
+    axes.plot(level, fall, **DOTS)[0].set_markersize(5)
     axes.set_ylabel("Fall × time" if name == "power" else "Fall per unit time")
     if len(np.unique(level)) > 3:
         for degree, label, dashes in ((1, "Line", "-"), (2, "Quadratic", ":")):

@@ -125,15 +125,16 @@ def _mean_rates(found: list[Examination], conditions: list[str]) -> pd.DataFrame
         members = [one.series for one in found if one.series.key["condition"] == condition and name in one.lines]
         if not members:
             continue
-        plots = [np.stack(learning_rate.pairs(name, series.time, series.y)) for series in members]
+        unit = max(np.abs(series.y).max() for series in members)
+        plots = [np.stack(learning_rate.pairs(name, series.time, series.y / unit)) for series in members]
         needed = np.median([plot.shape[1] for plot in plots]) / 2
         plots = [plot for plot in plots if plot.shape[1] >= needed]
         shortest = min(plot.shape[1] for plot in plots)
         means = np.sum([plot[:, :shortest] / len(plots) for plot in plots], axis=0)
-        unit = np.abs(means).max()
-        line = learning_rate.regress(*means / unit)
-        fitted = map(float, (line.slope, unit * line.asymptote, line.f, line.p))
-        about = (condition, name, len(plots), *fitted)
+        line = learning_rate.regress(*means)
+        with np.errstate(over="ignore"):
+            about = (condition, name, len(plots), *map(float, (line.slope, unit * line.asymptote, line.f, line.p)))
+            means *= unit
         rows += [(*about, pair, *point) for pair, point in enumerate(means.T, 1)]
     columns = ["condition", "curve", "series", "slope", "asymptote", "f", "p_paper", "pair", "mean", "fall"]
     return pd.DataFrame(rows, columns=columns)

@@ -12,6 +12,7 @@ from asymreg.least_squares.significance import f_test
 MOST_POINTS = 20_000
 STRAIGHT = "does not level off: the best curve has no asymptote"
 STEP = "the change is over by the second time: its rate is too fast to estimate"
+DISTANT = "the scale is too large to write: set a time origin nearer to the first trial"
 
 
 @dataclass
@@ -46,13 +47,15 @@ def fit_all(
         curve = Apex(time) if name == "apex" else Curve(name, time, anchored=start is not None)
         fit = curve.fit(y)
         found = curve.parameters(fit)
-        found["note"] = np.select([found.pop("straight"), found.pop("step")], [STRAIGHT, STEP], "")
         found["r_squared"] = 1 - fit.rss / (len(time) * y.var(axis=1))
         found["f"], found["p_paper"] = f_test(found["r_squared"], np.zeros(len(rows)), len(time), terms, terms)
         with np.errstate(over="ignore"):
             found["asymptote"] = centre[rows] + unit[rows] * found["asymptote"]
             found["scale"] = unit[rows] * found["scale"]
             found["rss"] = np.square(unit[rows] * np.sqrt(fit.rss))
+        found["scale"][np.isinf(found["scale"])] = np.nan
+        causes = [found.pop("straight"), found.pop("step"), np.isnan(found["scale"])]
+        found["note"] = np.select(causes, [STRAIGHT, STEP, DISTANT], "")
         values = zip(*(column.tolist() for column in found.values()), strict=True)
         for row, residuals, cells in zip(rows.tolist(), fit.residuals, values, strict=True):
             results[row].rows[name] = dict(zip(found, cells, strict=True))

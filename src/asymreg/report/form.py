@@ -17,6 +17,7 @@ from asymreg.trials import Trials
 
 NAMES = {"asymptotic": "exponential", "power": "power", "apex": "APEX", "": text.MISSING}
 MOST_ROWS = 30
+_p = partial(text.probability, places=3)
 
 
 def write(
@@ -68,8 +69,7 @@ def _table(frame: pd.DataFrame, headings: dict[str, str], formats: dict[str, Any
 def _fits(result: FormResult) -> text.Markdown:
     headings = {name: name.capitalize() for name in ("curve", "asymptote", "scale", "rate", "exponent")}
     headings |= {"r_squared": "R²", "f": "F", "p": "p", "p_paper": "Paper's p"}
-    p = partial(text.probability, places=3)
-    formats = {"Curve": NAMES.get, "R²": partial(text.fixed, places=3), "p": p, "Paper's p": p}
+    formats = {"Curve": NAMES.get, "R²": partial(text.fixed, places=3), "p": _p, "Paper's p": _p}
     return _table(result.curves, headings, formats)
 
 
@@ -78,12 +78,15 @@ def _series(result: FormResult) -> text.Markdown:
     frame = result.series.join(r_squared, on=KEYS).sort_values("asymptotic", ascending=False, kind="stable")
     fits = {name: f"R² {words}" for name, words in NAMES.items() if name in frame}
     formats: dict[str, Callable] = dict.fromkeys(fits.values(), partial(text.fixed, places=3))
-    formats |= {"Verdict": VERDICTS.__getitem__, "Misfit p": partial(text.probability, places=3)}
+    formats |= {"Verdict": VERDICTS.__getitem__, "Misfit p": _p}
     return _table(frame, {"n": "Points", **fits, "verdict": "Verdict", "misfit_p": "Misfit p"}, formats)
 
 
 def _tests(result: FormResult) -> pd.DataFrame:
     tests = pd.concat([result.curves.assign(test="change"), result.tests]).dropna(subset="p")
+    if len(result.series) == 1:
+        named = {"Test": tests["test"].map(TESTS), "Curve": tests["curve"].map(NAMES)}
+        return pd.DataFrame({**named, "Calibrated p": tests["p"].map(_p), "Paper's p": tests["p_paper"].map(_p)})
     rows = [
         (words, NAMES[str(curve)], len(own), int((own["p"] <= LEVEL).sum()), int((own["p_paper"] <= LEVEL).sum()))
         for test, words in TESTS.items()
