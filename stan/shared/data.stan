@@ -37,12 +37,14 @@ vector[S] elapsed;                       // time before each series' block
 array[2] matrix[S, M] weight;            // for mu, then for log sigma
 array[2] matrix[S, M] weighted_response;
 array[steps] int<lower=0, upper=1> follows_rate;  // the step's guide is worked out anew for each r
-matrix[S, steps] fixed_information;         // otherwise it is this
-matrix[S, steps] fixed_score;
-matrix[S, steps] own_pending;      // variance that later steps add to this parameter
-matrix[S, steps] other_pending;    // and to the other end of its curve
+matrix[S, steps] fixed_information;      // otherwise it is this,
+matrix[S, steps] fixed_score;            // with this score where the parameter is 0,
+matrix[S, steps] fixed_pull;             // which falls by this as the parameter rises by 1
+vector[steps] start_variance;            // that b's coefficients, if they are still to come, add to b
+matrix[S, sum(K)] Z_squared;             // the effects' design, squared
+vector[sum(K)] sd_scale;
 vector[sum(B)] coefficient_centre;
 vector[sum(B)] coefficient_scale;
-int<lower=1> H;                          // coefficients, log SDs and correlations, which are sampled as
+int<lower=1> H;                          // coefficients, SDs and correlations, which are sampled as
 vector[H] population_centre;             // this plus
 matrix[H, H] population_mixing;          // this times z_population

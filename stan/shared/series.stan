@@ -5,13 +5,17 @@
 // free, and a slow one leaves a free.
 vector[H] population = population_centre + population_mixing * z_population;
 vector[sum(B)] z_coefficient = head(population, sum(B));
-log_sd = population[(sum(B) + 1):(sum(B) + sum(K))];
+vector[sum(K)] z_sd = population[(sum(B) + 1):(sum(B) + sum(K))];
+vector[sum(K)] effect_sd = sd_scale .* log1p_exp(z_sd);  // exp would make a wall of the prior's upper tail
+log_sd = log(effect_sd);
+jacobian += sum(log_inv_logit(z_sd) - log_sd);
 vector[correlations] z_correlation = tail(population, correlations);
 matrix[S, M] share;        // of the change in mu that remains
 matrix[S, M] sigma_share;
 vector[S] aa, ab, bb;      // the guide's information on the two ends of the curve in hand
 vector[S] score_a, score_b;  // and its gradient at theta
 vector[S] response_left;
+vector[S] variance_a, variance_b;  // that participants' effects add to each end
 int coefficients_done = 0, effects_done = 0, correlations_done = 0, roots_done = 0, entries_done = 0;
 
 for (step in 1:steps) {
@@ -38,36 +42,39 @@ for (step in 1:steps) {
     aa = total_weight[:, c] - weight_left - ab;
     score_a = total_response[:, c] - response_left - aa .* theta[:, p] - ab .* theta[:, p + 1];
     score_b = response_left - ab .* theta[:, p] - bb .* theta[:, p + 1];
+    variance_a = Z_squared * (square(effect_sd) .* effect_on[p]);
+    variance_b = Z_squared * (square(effect_sd) .* effect_on[p + 1]);
   }
 
   // What the data say about this step's change to each series, with the other end's later steps integrated out.
   vector[S] information, score;
-  if (follows_rate[step]) {
-    if (carries[step] && !is_asymptote) {
-      vector[S] cross = ab + bb;
-      vector[S] lost = cross .* other_pending[:, step] ./ (1 + (aa + ab + cross) .* other_pending[:, step]);
-      information = bb - lost .* cross;
-      score = score_b - lost .* (score_a + score_b);
-    } else if (carries[step]) {
-      vector[S] cross = ab + bb;
-      vector[S] lost = cross .* other_pending[:, step] ./ (1 + bb .* other_pending[:, step]);
-      information = aa + ab + cross - lost .* cross;
-      score = score_a + score_b - lost .* score_b;
-    } else if (is_asymptote) {
-      vector[S] lost = ab .* other_pending[:, step] ./ (1 + bb .* other_pending[:, step]);
-      information = aa - lost .* ab;
-      score = score_a - lost .* score_b;
-    } else if (B[step] > 0) {
-      vector[S] lost = ab .* other_pending[:, step] ./ (1 + aa .* other_pending[:, step]);
-      information = bb - lost .* ab;
-      score = score_b - lost .* score_a;
-    } else {
-      information = bb;
-      score = score_b;
+  if (!follows_rate[step]) {
+    if (K[step] > 0) {
+      information = fixed_information[:, step];
+      score = fixed_score[:, step] - fixed_pull[:, step] .* theta[:, p];
     }
-  } else if (K[step] > 0) {
-    information = fixed_information[:, step];
-    score = fixed_score[:, step] - fixed_information[:, step] .* theta[:, p];
+  } else if (is_asymptote && carries[step]) {
+    vector[S] cross = ab + bb;
+    vector[S] lost = cross .* variance_b ./ (1 + bb .* variance_b);
+    information = aa + ab + cross - lost .* cross;
+    score = score_a + score_b - lost .* score_b;
+  } else if (is_asymptote) {
+    vector[S] pending = variance_b + start_variance[step];
+    vector[S] lost = ab .* pending ./ (1 + bb .* pending);
+    information = aa - lost .* ab;
+    score = score_a - lost .* score_b;
+  } else if (carries[step]) {
+    vector[S] cross = ab + bb;
+    vector[S] lost = cross .* variance_a ./ (1 + (aa + ab + cross) .* variance_a);
+    information = bb - lost .* cross;
+    score = score_b - lost .* (score_a + score_b);
+  } else if (B[step] > 0) {
+    vector[S] lost = ab .* variance_a ./ (1 + aa .* variance_a);
+    information = bb - lost .* ab;
+    score = score_b - lost .* score_a;
+  } else {
+    information = bb;
+    score = score_b;
   }
 
   vector[S] change;
@@ -75,7 +82,12 @@ for (step in 1:steps) {
     int first = coefficients_done + 1, last = coefficients_done + B[step];
     vector[B[step]] shift = coefficient_scale[first:last] .* z_coefficient[first:last];
     if (follows_rate[step]) {  // coefficient_centre and coefficient_scale then stand for the prior
-      vector[S] dilution = 1 + information .* own_pending[:, step];
+      vector[S] dilution;
+      if (is_asymptote) {
+        dilution = 1 + information .* variance_a;
+      } else {
+        dilution = 1 + information .* variance_b;
+      }
       vector[B[step]] precision = square(X[:, first:last])' * (information ./ dilution)
                                   + inv_square(coefficient_scale[first:last]);
       shift = z_coefficient[first:last] ./ sqrt(precision) + X[:, first:last]' * (score ./ dilution) ./ precision;
@@ -98,7 +110,7 @@ for (step in 1:steps) {
       effect_score = score;
     }
     vector[J * k] drawn = effects_jacobian(segment(z_effect, J * effects_done + 1, J * k), effect_information,
-                                           effect_score, kind[1:(J * k)], exp(segment(log_sd, effects_done + 1, k)),
+                                           effect_score, kind[1:(J * k)], segment(effect_sd, effects_done + 1, k),
                                            root, lkj);
     if (entries[step] > 0) {
       change = csr_matrix_times_vector(S, J * k, Z_value[first:last], Z_column[first:last], Z_start[step], drawn);

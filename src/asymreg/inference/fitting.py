@@ -11,11 +11,11 @@ import numpy as np
 from asymreg import __version__
 from asymreg.config.sampling import Sampling
 from asymreg.errors import ToolError
-from asymreg.inference import gate, nodes, stan_input
+from asymreg.inference import gate, nodes, pilot, stan_input
 from asymreg.inference.fit import Effort, Fit
 from asymreg.inference.guide import Guide
 from asymreg.inference.sampler import Chains, Output
-from asymreg.inference.steps import draws_from
+from asymreg.inference.steps import draws_from, steps_of
 from asymreg.inference.working import Working
 from asymreg.model.draws import Draws, from_prior, thinned
 from asymreg.model.spec import Model
@@ -24,8 +24,8 @@ from asymreg.toolchain.tools import cmdstan_version
 log = logging.getLogger("asymreg")
 TARGETS = (float(os.environ.get("DELTA", 0.8)), 0.92, 0.98, 0.995, 0.999)
 """The step size's target acceptance rate, at first and after each attempt that diverges."""
-GUIDE_NODES, CHECKED_DRAWS = 8, 200
-WARM_UP, SETTLING, TUNING, MOST_WARM_UPS = 100, 20, 50, 5
+CHECKED_DRAWS = 200
+WARM_UP, SETTLING, TUNING, MOST_WARM_UPS = int(os.environ.get("WARM", 100)), 20, 50, 5
 STATISTICS = {
     "lp__": "lp",
     "divergent__": "diverging",
@@ -76,24 +76,26 @@ def fit(model: Model, sampling: Sampling | None = None, seed: int = 1, name: str
 
 class _Run:
     def __init__(self, model: Model, sampling: Sampling, rng: np.random.Generator, cores: int) -> None:
-        self.model, self.sampling, self.rules = model, sampling, nodes.Rules(model)
-        self.working = Working(model, self.rules.of_size(GUIDE_NODES))
-        self.guide = Guide(self.working)
-        data = stan_input.structure(model) | self.guide.data
-        sizes = {
-            "z_population": data["H"],
-            "z_effect": data["J"] * sum(data["K"]),
-            "z_slope": len(model.trial_covariates),
-        }
-        sizes |= {"log_item_sd": min(len(model.items), 1), "z_item": len(model.items)}
-        position = {name: rng.normal(size=(sampling.chains, size)).clip(-2, 2) for name, size in sizes.items()}
-        position["log_item_sd"] = 0.3 * position["log_item_sd"] + math.log(
-            0.3 * self.working.spread if model.family.has_sigma else 0.5
-        )
-        self.chains = Chains("", data, position, rng, cores, _digits(self.guide, self.working))
-        self.chains.variances["log_item_sd"] = np.full(sizes["log_item_sd"], 0.05)
+        self.model, self.sampling, self.rng, self.cores = model, sampling, rng, cores
+        self.rules = nodes.Rules(model)
+        self.working = Working(model, self.rules.of_size(nodes.rough_size(model)))
+        self.rule = self.working.rule if nodes.applies(model) and sampling.likelihood == "auto" else None
         self.output: Output = {}
-        self.use(self.working.rule if nodes.applies(model) and sampling.likelihood == "auto" else None)
+        names = [step.term.name for step in steps_of(model) if step.coefficients and step.term.name != model.extra]
+        self.start(pilot.estimate(self.working, names))
+
+    def start(self, estimate: pilot.Pilot) -> None:
+        """New chains, each from a random point of the normal that this estimate implies."""
+        model, self.guide = self.model, Guide(self.working, estimate)
+        data = stan_input.structure(model) | self.guide.data
+        sizes = {"z_population": data["H"], "z_effect": data["J"] * sum(data["K"])}
+        sizes |= {"z_slope": len(model.trial_covariates), "log_item_sd": min(len(model.items), 1), "z_item": len(model.items)}
+        position = {name: self.rng.normal(size=(self.sampling.chains, size)).clip(-2, 2) for name, size in sizes.items()}
+        item_sd = 0.3 * self.working.spread if model.family.has_sigma else 0.5
+        position["log_item_sd"] = math.log(item_sd) + 0.3 * position["log_item_sd"]
+        self.chains = Chains("", data, position, self.rng, self.cores, _digits(self.guide, self.working))
+        self.chains.variances["log_item_sd"] = np.full(sizes["log_item_sd"], 0.05)
+        self.use(self.rule)
 
     def use(self, rule: nodes.PseudoTrials | None) -> None:
         """Take the likelihood from these pseudo-trials or, with none, trial by trial."""
@@ -107,23 +109,22 @@ class _Run:
             self.model, {name: values.reshape(-1, values.shape[2]) for name, values in self.output.items()}
         )
 
+    def explore(self, length: int, target: float, depth: int) -> None:
+        self.output = {name: z[:, SETTLING:] for name, z in self.chains.run(length, 0, target, depth).items()}
+
     def warm_up(self) -> None:
-        """Short stretches, until the coordinates fit the draws."""
-        for _ in range(MOST_WARM_UPS):
-            output = self.chains.run(WARM_UP, 0, TARGETS[0], depth=7)
-            self.output = {name: values[:, SETTLING:] for name, values in output.items()}
-            factor = self.chains.retune(self.output)
-            log.debug(
-                "warm-up: step %.3f, scales out by %.1f, %d gradients",
-                self.chains.step_size,
-                factor,
-                self.chains.gradients,
-            )
-            if factor < 2.5:
-                break
+        """A first look improves the guide and sets the pseudo-trials. Short stretches then fit the coordinates."""
+        self.explore(WARM_UP, TARGETS[0], depth=5)
+        draws = self.draws()
         if self.rule:
-            found = nodes.smallest_rule(self.rules, thinned(self.draws(), 60), nodes.TOLERANCE / 2)
-            self.use(found[0] if found else None)
+            found = nodes.smallest_rule(self.rules, thinned(draws, 60), nodes.TOLERANCE / 2)
+            self.rule = found[0] if found else None
+        self.start(pilot.refined(self.guide.pilot, self.model, draws))
+        for _ in range(MOST_WARM_UPS):
+            self.explore(WARM_UP, TARGETS[0], depth=7)
+            log.debug("warm-up")
+            if self.chains.retune(self.output) < float(os.environ.get("FACTOR", 3)):
+                break
 
     def prove(self, draws: Draws) -> float | None:
         """The error of the pseudo-trials. If it is too great, change them, and return infinity."""
@@ -163,7 +164,7 @@ class _Run:
             log.info("%s: %s; sampling again", name, "; ".join(state.faults))
             if state.divergences:
                 care = min(care + 1, len(TARGETS) - 1)
-                self.chains.retune(self.output)
+                self.chains.retune(self.chains.run(3 * WARM_UP, 0, TARGETS[care]))
             else:
                 carry_on = True
             shortfall = 1.25 * gate.LEAST_ESS / max(min(state.ess_bulk, state.ess_tail), 1)

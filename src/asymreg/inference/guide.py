@@ -8,19 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from asymreg.inference import pilot as piloting
 from asymreg.inference.pilot import Pilot
-from asymreg.inference.steps import COLUMNS, Step, other_end, steps_of
+from asymreg.inference.steps import COLUMNS, Step, steps_of
 from asymreg.inference.working import Working
 from asymreg.model import priors
+from asymreg.model.curves import softplus
 from asymreg.model.spec import CARRIES_TO, Model
 
 
+SD_BEND = float(os.environ.get("BEND", 1.5))
+"""SDs are sampled through a softplus, scaled so that it gives this at the pilot's estimate."""
+
+
 class Guide:
-    def __init__(self, working: Working) -> None:
-        self.model, self.steps = working.model, steps_of(working.model)
-        names = [step.term.name for step in self.steps if step.coefficients and step.term.name != self.model.extra]
-        self.pilot = piloting.estimate(working, names)
+    def __init__(self, working: Working, pilot: Pilot) -> None:
+        self.model, self.steps, self.pilot = working.model, steps_of(working.model), pilot
         self.data = self._series_data(working) | self._population_data(working)
 
     def at_nodes(self, working: Working) -> dict[str, Any]:
@@ -36,43 +38,47 @@ class Guide:
         }
 
     def _series_data(self, working: Working) -> dict[str, Any]:
+        """What each series says about the parameters that are not ends of a curve."""
         model, pilot, names = self.model, self.pilot, self.pilot.names
-        information, score = working.linearised(names, pilot.theta)
-        population = np.stack([model.terms[name].X @ pilot.coefficients[name] for name in names], axis=1)
-        score = score + np.matvec(information, pilot.theta - population)
-        variance = {name: np.zeros(len(score)) for name in (*names, "b")}
-        variance |= {
-            name: np.vecdot(model.terms[name].Z @ sigma, model.terms[name].Z)
-            for name, sigma in pilot.covariances.items()
-        }
-        covariance = np.zeros_like(information)
-        for name in pilot.covariances:
+        covariance = np.zeros((len(model.series), len(names), len(names)))
+        for name, sigma in pilot.covariances.items():
             moved = np.isin(names, [name, CARRIES_TO[name]] if model.carries(name) else [name])
-            covariance += variance[name][:, None, None] * np.outer(moved, moved)
+            variance = np.vecdot(model.terms[name].Z @ sigma, model.terms[name].Z)
+            covariance += variance[:, None, None] * np.outer(moved, moved)
+        linearised = [working.linearised(names, theta) for theta, _ in pilot.examples]
+        information, score = (np.array(part) for part in zip(*linearised, strict=True))
+        theta, population = np.swapaxes(pilot.examples, 0, 1)
 
-        data = {
-            key: np.zeros((len(score), len(self.steps)))
-            for key in ("fixed_information", "fixed_score", "own_pending", "other_pending")
-        }
+        fixed = np.zeros((3, len(model.series), len(self.steps)))
+        start_variance = np.zeros(len(self.steps))
         for place, step in enumerate(self.steps):
             name = step.term.name
-            if step.follows_rate:
-                other = other_end(name)
-                data["own_pending"][:, place] = variance[name]
-                data["other_pending"][:, place] = variance[other]
-                if (
-                    step.coefficients and name in CARRIES_TO and other in names
-                ):  # The start's coefficients are to come too.
-                    data["other_pending"][:, place] += (
-                        len(model.participants) * priors.rough_normal(model.priors[other])[1] ** 2
-                    )
-            elif step.effects:
+            if step.coefficients and step.follows_rate and (start := CARRIES_TO.get(name)) in names:
+                start_variance[place] = len(model.participants) * priors.rough_normal(model.priors[start])[1] ** 2
+            if step.effects and not step.follows_rate:
                 own = names.index(name)
-                alone, pull = _marginal(information, score, covariance, own)
-                trust = float(os.environ.get("TRUST", 1)) if name != "sigma" else 1
-                data["fixed_information"][:, place] = trust * alone
-                data["fixed_score"][:, place] = trust * (pull + alone * population[:, own])
-        return data
+                known, slope = _marginal(information, score, covariance, theta - population, own)
+                known = float(os.environ.get("TRUST", 1)) * np.quantile(known, float(os.environ.get("Q", 0.3)), axis=0)  # To centre too much is worse than too little.
+                pull = known * self._anchoring(name, known / (1 + known * covariance[:, own, own]))
+                effect, level = (theta - population)[..., own].mean(0), population[..., own].mean(0)
+                fixed[:, :, place] = known, slope.mean(0) + known * effect + pull * level, pull
+        return dict(zip(("fixed_information", "fixed_score", "fixed_pull"), fixed, strict=True)) | {
+            "start_variance": start_variance,
+            "Z_squared": np.hstack([step.term.Z[:, : step.effects] ** 2 for step in self.steps]),
+        }
+
+    def _anchoring(self, name: str, information: np.ndarray) -> np.ndarray:
+        """How far the data fix each series' own value, and not just its distance from the population's.
+
+        Where a slow rate trades off against a far asymptote, everyone's r moves together, and this is near 0.
+        """
+        X = self.model.terms[name].X
+        sizes = [len(values) for values in self.pilot.coefficients.values()]
+        own = np.repeat(self.pilot.names, sizes) == name
+        prior = [priors.rough_normal(prior)[1] ** -2 for prior in self.model.terms[name].coefficient_priors]
+        implied = np.linalg.inv(X.T * information @ X + np.diag(prior))
+        actual = self.pilot.coefficient_covariance[np.ix_(own, own)]
+        return (np.vecdot(X @ implied, X) / np.vecdot(X @ actual, X)).clip(0, 1) ** float(os.environ.get("ANCHOR", 1))
 
     def _population_data(self, working: Working) -> dict[str, Any]:
         """Coefficients are decorrelated by the pilot's covariance, and SDs and correlations by their information."""
@@ -109,6 +115,7 @@ class Guide:
             "base": base,
             "coefficient_centre": np.concatenate(centres),
             "coefficient_scale": np.concatenate(scales),
+            "sd_scale": np.concatenate([[], *(_sds(pilot, step) / SD_BEND for step in varying)]),
             "H": size,
             "population_centre": centre,
             "population_mixing": mixing,
@@ -116,15 +123,16 @@ class Guide:
 
 
 def _marginal(
-    information: np.ndarray, score: np.ndarray, covariance: np.ndarray, own: int
+    information: np.ndarray, score: np.ndarray, covariance: np.ndarray, effects: np.ndarray, own: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """One parameter's information and score in each series, with the participant's other effects integrated out."""
-    others = np.arange(score.shape[1]) != own
-    cross, prior = information[:, own, others], covariance[:, others][:, :, others]
-    lost = np.vecmat(cross, prior @ np.linalg.inv(np.eye(others.sum()) + information[:, others][:, :, others] @ prior))
-    return (information[:, own, own] - np.vecdot(lost, cross)).clip(0), score[:, own] - np.vecdot(
-        lost, score[:, others]
-    )
+    others = np.arange(score.shape[-1]) != own
+    score = score + np.matvec(information, effects * others)
+    cross, prior = information[..., own, others], covariance[:, others][..., others]
+    among = information[..., others, :][..., others]
+    lost = np.vecmat(cross, prior @ np.linalg.inv(np.eye(others.sum()) + among @ prior))
+    known = information[..., own, own] - np.vecdot(lost, cross)
+    return known.clip(0), score[..., own] - np.vecdot(lost, score[..., others])
 
 
 def _coefficient_mixing(pilot: Pilot, follows: np.ndarray) -> np.ndarray:
@@ -139,13 +147,17 @@ def _coefficient_mixing(pilot: Pilot, follows: np.ndarray) -> np.ndarray:
     return mixing
 
 
+def _sds(pilot: Pilot, step: Step) -> np.ndarray:
+    return np.sqrt(np.diag(pilot.covariances[step.term.name]))
+
+
 def _covariance_coordinates(model: Model, pilot: Pilot, step: Step) -> tuple[np.ndarray, np.ndarray]:
-    """The pilot's log SDs and unconstrained correlations, and the Cholesky factor of their rough covariance."""
+    """The pilot's unconstrained SDs and correlations, and the Cholesky factor of their rough covariance."""
     order, estimate = step.effects, pilot.covariances[step.term.name]
-    sd = np.sqrt(np.diag(estimate))
-    centre = np.r_[np.log(sd), np.arctanh(priors.partial_correlations(estimate / np.outer(sd, sd)))]
+    sd = _sds(pilot, step)
+    centre = np.r_[np.full(order, np.log(np.expm1(SD_BEND))), np.arctanh(priors.partial_correlations(estimate / np.outer(sd, sd)))]
     nudged = centre + 1e-6 * np.eye(len(centre) + 1, len(centre))
-    root = np.exp(nudged[:, :order, None]) * priors.correlation_root(np.tanh(nudged[:, order:]), order)
+    root = (sd / SD_BEND * softplus(nudged[:, :order]))[..., None] * priors.correlation_root(np.tanh(nudged[:, order:]), order)
     covariances = root @ root.swapaxes(1, 2)
     turned = pilot.evidence[step.term.name].mean(0) @ (covariances[:-1] - covariances[-1]) / 1e-6
     information = (
@@ -154,5 +166,5 @@ def _covariance_coordinates(model: Model, pilot: Pilot, step: Step) -> tuple[np.
         * turned.reshape(len(centre), -1)
         @ turned.swapaxes(1, 2).reshape(len(centre), -1).T
     )
-    prior = np.r_[np.full(order, 2.0), np.full(len(centre) - order, order + 2.0)]
+    prior = np.r_[np.full(order, 0.5), np.full(len(centre) - order, order + 2.0)]
     return centre, np.linalg.cholesky(np.linalg.inv((information + information.T) / 2 + np.diag(prior)))

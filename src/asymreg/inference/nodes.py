@@ -38,6 +38,12 @@ def applies(model: Model) -> bool:
     return plain and (model.family.is_normal or not model.family.has_sigma)
 
 
+def rough_size(model: Model) -> int:
+    """Enough nodes for a first look at the posterior."""
+    doublings = np.log2(max(model.t_end / model.t_s, 4))
+    return 4 if model.settings.curve == "linear" else min(2 * round(2 + doublings), 24)
+
+
 @dataclass
 class Rules:
     """Makes the pseudo-trials of one model at any size. A smaller rule is a corner of a larger one's matrix."""

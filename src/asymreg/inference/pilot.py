@@ -1,14 +1,15 @@
 """A quick estimate of every parameter, by Fisher scoring on the pseudo-trials with EM for the covariances."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from asymreg.inference.working import Working
 from asymreg.model import priors
+from asymreg.model.draws import Draws, series_values, thinned
 from asymreg.model.spec import CARRIES_TO, Model
 
-ITERATIONS = 30
+ITERATIONS, EXAMPLES = 30, 20
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Pilot:
     """Of the participants' effects on each term that has them."""
     evidence: dict[str, np.ndarray]
     """[participant, effect, effect]: the precision of each participant's estimates about the population's."""
+    examples: tuple[tuple[np.ndarray, np.ndarray], ...]
+    """Likely values of theta, each with the part of it that is the population's."""
 
 
 def estimate(working: Working, names: list[str]) -> Pilot:
@@ -81,6 +84,25 @@ def estimate(working: Working, names: list[str]) -> Pilot:
         (covariance + covariance.T) / 2,
         covariances,
         {name: evidence[:, place, place] for name, place in effect_places.items()},
+        ((theta, design[..., :count] @ beta),),
+    )
+
+
+def refined(pilot: Pilot, model: Model, draws: Draws) -> Pilot:
+    """Put the results of a short run of the sampler in place of the first estimates."""
+    whole, population = (series_values(model, thinned(draws, 100), effects=effects) for effects in (True, False))
+    theta, shared = (np.stack([values[name].T for name in pilot.names], axis=2) for values in (whole, population))
+    coefficients = {name: draws[f"{name}_coefficient"] for name in pilot.names}
+    stretch = np.concatenate([values.std(0) + 1e-300 for values in coefficients.values()])
+    stretch = (stretch / np.sqrt(np.diag(pilot.coefficient_covariance))).clip(0.1, 10)
+    sds = {name: draws[f"{name}_sd"].mean(0) for name in pilot.covariances}
+    return replace(
+        pilot,
+        theta=np.median(theta, axis=0),
+        coefficients={name: values.mean(0) for name, values in coefficients.items()},
+        coefficient_covariance=pilot.coefficient_covariance * np.outer(stretch, stretch),
+        covariances={name: draws[f"{name}_correlation"].mean(0) * np.outer(sd, sd) for name, sd in sds.items()},
+        examples=tuple(zip(theta, shared, strict=True))[:: max(len(theta) // EXAMPLES, 1)],
     )
 
 

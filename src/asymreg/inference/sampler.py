@@ -1,7 +1,7 @@
 """Runs CmdStan's NUTS. Stan tunes the step size; the metric is ours, pooled over chains and shrunk to the guide's."""
 
 import logging
-import math
+import os
 import tempfile
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from cmdstanpy import CmdStanModel
-from cmdstanpy.utils import get_logger
+from cmdstanpy.utils import get_logger, stancsv
 
 from asymreg.errors import ToolError
 from asymreg.paths import bundled
@@ -57,6 +57,7 @@ class Chains:
                     iter_warmup=tuning,
                     iter_sampling=max(draws, 2),  # CmdStanPy cannot read fewer.
                     save_warmup=not draws,
+                    save_diagnostics=not draws,
                     max_treedepth=depth,
                     inv_metric=metric,
                     step_size=self.step_size,
@@ -68,43 +69,57 @@ class Chains:
                     show_progress=False,
                 )
                 table = result.draws(inc_warmup=not draws).swapaxes(0, 1)
+                gradients = [] if draws else [_last_columns(path, len(metric)) for path in result.diagnostic_files]
             except (RuntimeError, ValueError, OSError) as error:
                 raise ToolError(_crash_report(Path(folder), error)) from error
         variables = result.metadata.stan_vars | result.metadata.method_vars
         output = {name: table[:, :, variable.start_idx : variable.end_idx] for name, variable in variables.items()}
+        if gradients:
+            output["gradient"] = np.array(gradients)
         self.position = {name: output[name][:, -1].copy() if z.size else z for name, z in self.position.items()}
         self.step_size = float(np.exp(np.log(output["stepsize__"][:, -1]).mean()))
         self.gradients += int(output["n_leapfrog__"].sum())
         return output
 
     def retune(self, output: Output) -> float:
-        """Fit the coordinates to these draws. Returns the largest factor by which a population scale was wrong."""
-        factor = 1.0
-        for name in (name for name, z in self.position.items() if z.size):
-            z = output[name].reshape(-1, output[name].shape[2])
-            worth = len(z) / 3  # Successive draws' squares are far from independent.
-            ratio = 0.5 * np.log(z.var(0) / self.variances.get(name, 1) + 1e-8)
-            noise = 0.5 / worth
-            signal = np.maximum(np.var(ratio) - noise, ratio**2 - 4 * noise).clip(0)
-            change = np.exp(ratio.mean() + (ratio - ratio.mean()) * signal / (signal + noise))
+        """Fit the coordinates to a tuning run. Returns the largest factor by which a population scale was wrong.
+
+        A coordinate's best scale is the geometric mean of the spread of its draws and the inverse spread of its
+        gradients (Seyboldt, Carlson and Carpenter's Fisher adaptation). Few draws fix it well, since the two err alike.
+        """
+        factor, first = 1.0, 0
+        for name, position in self.position.items():
+            if not (size := position.shape[1]):
+                continue
+            z, gradient = output[name].reshape(-1, size), output["gradient"][..., first : first + size].reshape(-1, size)
+            first += size
+            lean = float(os.environ.get("LEAN", 0.5))
+            variance = (z.std(0) + 1e-9) ** (1 + lean) / (gradient.std(0) + 1e-9) ** (1 - lean)
             if name == "z_population":
-                self._remix(z, change, worth)
+                root = np.sqrt(variance)[:, None] * _dense_root(z / np.sqrt(variance), gradient * np.sqrt(variance))
+                self.data["population_mixing"] = self.data["population_mixing"] @ root
+                self.position[name] = np.linalg.solve(root, position.T).T
+                factor = float(np.exp(np.abs(np.log(np.linalg.svdvals(root))).max()))
             else:
-                self.variances[name] = self.variances.get(name, 1) * change**2
-            if name not in ("z_effect", "z_item"):
-                factor = max(factor, math.exp(np.abs(np.log(change)).max()))
+                self.variances[name] = variance
         return factor
 
-    def _remix(self, z: np.ndarray, scale: np.ndarray, worth: float) -> None:
-        """Take out the population's scales, and those of its correlations that stand clear of noise."""
-        standard = (z - z.mean(0)) / (z.std(0) + 1e-12)
-        correlation = standard.T @ standard / len(z)
-        correlation *= (1 - 4 / (worth * correlation**2 + 1e-12)).clip(0)
-        np.fill_diagonal(correlation, 1)
-        variances, axes = np.linalg.eigh(correlation)
-        root = scale[:, None] * (axes * np.sqrt(variances.clip(0.05))) @ axes.T
-        self.data["population_mixing"] = self.data["population_mixing"] @ root
-        self.position["z_population"] = np.linalg.solve(root, self.position["z_population"].T).T
+
+def _dense_root(z: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+    """The square root of that geometric mean, for whole covariance matrices, drawn towards the identity."""
+
+    def power(matrix: np.ndarray, exponent: float) -> np.ndarray:
+        values, axes = np.linalg.eigh(matrix)
+        return (axes * values.clip(1e-12) ** exponent) @ axes.T
+
+    ridge = float(os.environ.get("RIDGE", 1)) * z.shape[1] / len(z) * np.eye(z.shape[1])
+    spread, stiffness = (np.atleast_2d(np.cov(values.T)) + ridge for values in (z, gradient))
+    half, inverse_half = power(stiffness, 0.5), power(stiffness, -0.5)
+    return power(inverse_half @ power(half @ spread @ half, 0.5 + float(os.environ.get("LEAN", 0.5)) / 2) @ inverse_half, 0.5)
+
+
+def _last_columns(path: str, count: int) -> np.ndarray:
+    return stancsv.csv_bytes_list_to_numpy(stancsv.parse_comments_header_and_draws(path)[2])[:, -count:]
 
 
 def _crash_report(folder: Path, error: Exception) -> str:
