@@ -1,0 +1,30 @@
+# Example 1 with AR(1) errors within a trial and a sigma for each participant. LOO leaves out whole trials.
+format: 1
+title: "Facial EMG with AR(1) errors"
+credit: "Nilsonne et al. (2015), doi:10.6084/m9.figshare.1558201. CC0."
+out: ../../results/open_data/emg_ar1
+data:
+  files: ../../data/tidy/open_data/emg.parquet
+  outcome: log ratio to baseline
+  time: time (s)
+  participant: participant
+  trial: trial
+  by: [muscle, emotion]
+  trials: {emotion: [angry, happy]}
+  excluded_by: excluded_by
+model:
+  family: normal
+  start: 0
+  t_s: 1.5
+  errors: ar1
+  carry_over: false
+  formulas:
+    a: muscle * emotion + (muscle * emotion | participant)
+    r: muscle * emotion + (muscle * emotion | participant)
+    sigma: muscle + (muscle | participant)
+  priors:
+    a: normal(0, 0.5)
+    r: normal(0, 1)
+comparison:
+  leave_out: trial
+truncate: []

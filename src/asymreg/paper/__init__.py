@@ -1,0 +1,1 @@
+"""Clarke and Hunt's examples: their raw data, stand-ins, tables, figures and reports."""
