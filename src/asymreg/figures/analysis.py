@@ -1,0 +1,39 @@
+"""The figures of an analysis, drawn from its tables alone."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from asymreg.config.analysis import Analysis
+from asymreg.figures import checks, curves, estimates, theme
+from asymreg.figures.parts import Study
+from asymreg.summaries.files import Tables
+
+FORMATS = ("pdf", "png")
+FIGURES: dict[str, Callable[[Study], Figure | None]] = {
+    function.__name__: function
+    for function in (
+        *(curves.curves, estimates.estimates, curves.participants, estimates.settling, curves.models),
+        *(checks.residuals, checks.predictive, estimates.priors, checks.exclusions),
+    )
+}
+
+
+@theme.style()
+def make(name: str, tables: Tables, config: Analysis) -> Figure | None:
+    """One of `FIGURES`, if it has anything to show."""
+    page = FIGURES[name](Study(tables, config))
+    if page and config.simulated:
+        theme.mark_simulated(page)
+    return page
+
+
+def draw(tables: Tables, config: Analysis, folder: Path, formats: Sequence[str] = FORMATS) -> None:
+    """Write NAME.pdf and NAME.png for each figure that has something to show, and remove the others' files."""
+    for name in FIGURES:
+        if page := make(name, tables, config):
+            theme.save(page, folder / name, formats)
+        else:
+            for suffix in FORMATS:
+                (folder / f"{name}.{suffix}").unlink(missing_ok=True)

@@ -1,0 +1,113 @@
+"""Pieces that the figures of an analysis share."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from asymreg.config.analysis import Analysis
+from asymreg.figures import theme
+from asymreg.model.families import FAMILIES
+from asymreg.summaries import words
+from asymreg.summaries.files import Tables
+
+MOST_CONDITIONS = 30
+DOTS: dict[str, Any] = {"marker": "o", "linestyle": "", "markersize": 2.6, "color": theme.INK, "markeredgewidth": 0}
+
+
+@dataclass(frozen=True)
+class Study:
+    """An analysis, as its figures see it."""
+
+    tables: Tables
+    config: Analysis
+
+    @property
+    def outcome(self) -> str:
+        return theme.wrap(words.outcome(self.config), 32, 1)
+
+    @property
+    def time(self) -> str:
+        return theme.wrap(words.time(self.config), 40, 1)
+
+    @property
+    def in_logs(self) -> bool:
+        return FAMILIES[self.config.model.family].support == "positive"
+
+    @property
+    def colours(self) -> dict[str, str]:
+        """The conditions to draw, in order, each with its colour."""
+        names = list(self.tables["conditions"]["condition"][:MOST_CONDITIONS])
+        return dict(zip(names, theme.colours(len(names)), strict=True))
+
+    def name(self, condition: str, width: int = 26, lines: int = 2) -> str:
+        return theme.wrap(words.condition(self.config, condition), width, lines)
+
+    def axis(self, quantity: str) -> str:
+        unit = self.config.data.time or "trials" if quantity == "half_life" else words.outcome(self.config)
+        return theme.wrap(f"{words.QUANTITIES[quantity]}, {unit}", 32)
+
+    def rows(self, table: str, **equal: object) -> pd.DataFrame:
+        frame = self.tables[table]
+        for column, value in equal.items():
+            frame = frame[frame[column] == value] if len(frame) else frame
+        return frame
+
+    def described(self, frame: pd.DataFrame, quantity: str) -> pd.DataFrame:
+        """The rows of drawn conditions whose verdict leaves this quantity a meaning."""
+        verdicts = self.tables["verdicts"].set_index("condition")["verdict"]
+        names = [name for name in self.colours if verdicts[name] not in words.WITHOUT.get(quantity, ())]
+        return frame[frame["condition"].isin(names)] if len(frame) else frame
+
+    def by_condition(self, height: float, y_label: str) -> tuple[Figure, Iterator[tuple[Axes, str, str]]]:
+        """A figure against time, and each condition's panel, name and colour."""
+        count = len(self.colours)
+        columns = count if count <= 4 else 3 if count in (5, 6, 9) else 4 if count <= 16 else 5
+        page, axes = theme.panels(count, columns, height * (1 if count <= 4 else 0.7), sharex=True, sharey=True)
+        if count == 1:
+            page.set_figwidth(5)
+        for panel, name in zip(axes, self.colours, strict=True):
+            panel.set_title(self.name(name, 100 // max(columns, 2)) if self.config.data.by else "")
+            panel.xaxis.set_major_locator(MaxNLocator(4 if columns > 2 else 6, steps=[1, 2, 5, 10]))
+        page.supxlabel(self.time)
+        page.supylabel(y_label)
+        return page, zip(axes, self.colours, self.colours.values(), strict=True)
+
+    def key(self, page: Figure, extra: dict[str, Artist] | None = None, below: float | None = None) -> None:
+        """A legend of the conditions."""
+        lines: dict[str, Artist] = {}
+        if 1 < len(self.colours) <= len(theme.PALETTE):
+            lines = {name: Line2D([], [], color=colour) for name, colour in self.colours.items()}
+        legend(
+            page, [(self.name(name, 30, 1), line) for name, line in lines.items()] + list((extra or {}).items()), below
+        )
+
+
+def legend(page: Figure, entries: list[tuple[str, Artist]], below: float | None = None) -> None:
+    """Above the panels; in a figure that is laid out by hand, this share of its height `below` the top."""
+    if entries:
+        fitting = max(115 // (max(len(label) for label, _ in entries) + 6), 1)
+        columns = math.ceil(len(entries) / math.ceil(len(entries) / fitting))
+        place: dict[str, Any] = {"loc": "outside upper center"}
+        if below is not None:
+            place = {"loc": "upper center", "bbox_to_anchor": (0.5, 1 - below), "borderaxespad": 0}
+        page.legend([handle for _, handle in entries], [label for label, _ in entries], ncols=columns, **place)
+
+
+def band(axes: Axes, rows: pd.DataFrame, colour: str, x: str = "time") -> None:
+    """A median in its two bands."""
+    for mass, alpha in ((97, 0.18), (53, 0.3)):
+        axes.fill_between(rows[x], rows[f"low_{mass}"], rows[f"high_{mass}"], color=colour, alpha=alpha, linewidth=0)
+    axes.plot(rows[x], rows["median"], color=colour)
+
+
+def dots(axes: Axes, x: pd.Series, y: pd.Series, low: pd.Series, high: pd.Series) -> None:
+    axes.vlines(x, low, high, color=theme.GREY, linewidth=0.6)
+    axes.plot(x, y, **DOTS)

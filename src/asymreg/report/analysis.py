@@ -1,0 +1,77 @@
+"""The report of an analysis. Its prose is in reports/analysis.qmd, and its numbers come from the tables."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from asymreg.config.analysis import Analysis
+from asymreg.figures.parts import MOST_CONDITIONS
+from asymreg.inference import gate
+from asymreg.model.curves import CURVES
+from asymreg.model.families import FAMILIES
+from asymreg.report.answer import answer
+from asymreg.report.cautions import cautions, clearly_worse
+from asymreg.report.exhibits import MOST_PAIRS, exhibits
+from asymreg.report.findings import Findings
+from asymreg.report.render import render
+from asymreg.summaries import practice, words
+from asymreg.summaries.files import Tables
+from asymreg.summaries.intervals import NARROW, WIDE
+
+
+def write(tables: Tables, config: Analysis, figures: Path, target: Path) -> None:
+    """One HTML file that needs no other, or a PDF if `target` ends in .pdf."""
+    render("analysis", gather(tables, config, figures), target, figures)
+
+
+def gather(tables: Tables, config: Analysis, figures: Path) -> dict[str, Any]:
+    found = Findings(tables, config)
+    lead = tables["diagnostics"].set_index("model").loc[config.lead]
+    priors = tables["priors"][tables["priors"]["model"] == config.lead]
+    rows = tables["exclusions"]
+    return {
+        "title": config.title or f"How {config.data.outcome} changes with {config.data.time or 'practice'}",
+        **{"config": config, "data": config.data, "settings": found.settings, "about": found.about.to_dict()},
+        **{"family": FAMILIES[found.settings.family], "settles": CURVES[found.settings.curve].settles},
+        **{"outcome": found.outcome, "time_unit": words.time_unit(config), "time": found.time, "where": found.where},
+        **{"wide": WIDE, "narrow": NARROW, "done": practice.DONE, "gate": gate},
+        **{"answer": answer(found), "cautions": cautions(found), "informative": found.informative},
+        **{"exhibit": exhibits(found), "figures": {path.stem for path in figures.glob("*.png")}},
+        **{"verdicts": set(found.verdicts), "conditions": len(found.verdicts), "most_conditions": MOST_CONDITIONS},
+        **{"pairs": len(found.contrasts("asymptote")), "most_pairs": MOST_PAIRS},
+        "withheld_start": tables["estimates"]["note"].astype(str).str.contains("time 0").any(),
+        "participants_shown": tables["participant_curves"]["participant"].nunique(),
+        "misfits": list(tables["misfit"].query("misfit")["condition"]) if found.informative else [],
+        "ranking": _ranking(tables["comparison"]),
+        "settling": _settling(found),
+        "lead": lead.to_dict(),
+        "priors": dict(zip(priors["parameter"], priors["prior"], strict=True)),
+        "versions": dict(zip(tables["versions"]["name"], tables["versions"]["version"], strict=True)),
+        "notes": list(tables["notes"]["note"]),
+        "excluded": rows[rows["status"] == "excluded"].to_dict("records"),
+        "rows_read": rows["rows"].sum(),
+        "has_accuracy": (tables["over_time"]["kind"] == "accuracy").any(),
+    }
+
+
+def _ranking(comparison: pd.DataFrame) -> dict[str, Any] | None:
+    scored = comparison.dropna(subset="elpd")
+    if len(scored) < 2:
+        return None
+    others, worse = scored["model"].iloc[1:], clearly_worse(scored).iloc[1:]
+    return {
+        **{"best": scored["model"].iloc[0], "worse": list(others[worse]), "close": list(others[~worse])},
+        **{"gap": -scored["elpd_diff"].iloc[1], "se": scored["diff_se"].iloc[1], "high_k": scored["high_k"].max()},
+    }
+
+
+def _settling(found: Findings) -> dict[str, Any]:
+    """The cut-offs that could not be fitted, and the first from which every asymptote agrees with the final one."""
+    table = found.tables["settling"]
+    failed = list(table.loc[table["note"].astype(str).str.contains("gate|too few"), "until"].unique())
+    rows = table[(table["quantity"] == "asymptote") & table["condition"].isin(found.estimates("asymptote").index)]
+    cuts = rows.dropna(subset="median").groupby("until").agg({"agrees": "all", "width_ratio": "max"}).iloc[:-1]
+    steady = cuts[cuts["agrees"][::-1].astype(bool).cummin()[::-1]]
+    first = {"until": steady.index[0], "width": steady["width_ratio"].iloc[0]} if len(steady) else None
+    return {"failed": failed, "first": first}

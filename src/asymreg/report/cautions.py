@@ -1,0 +1,130 @@
+"""What a reader must know before trusting the answer: a poor fit, thin data, or priors that decide."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from asymreg.report import text
+from asymreg.report.findings import Findings
+from asymreg.summaries import words
+
+FEW_PARTICIPANTS, FEW_TRIALS, FEW_TIMES = 8, 10, 5
+CLEAR_ELPD, CLEAR_SES = 4, 2
+"""A difference in elpd is clear if it is this large, and this many standard errors."""
+Caution = tuple[str, str]
+
+
+def cautions(found: Findings) -> list[Caution]:
+    """Each is a finding, and what follows from it."""
+    checks = [_gate, _misfit, _rivals, _predictive, _priors] if found.informative else []
+    return [caution for check in [*checks, _thin, _selection] for caution in check(found)]
+
+
+def clearly_worse(comparison: pd.DataFrame) -> pd.Series:
+    gap = -comparison["elpd_diff"]
+    return (gap > CLEAR_ELPD) & (gap > CLEAR_SES * comparison["diff_se"])
+
+
+def _gate(found: Findings) -> Iterator[Caution]:
+    for row in found.tables["diagnostics"].query("not passed_gate").to_dict("records"):
+        if row["model"] == found.config.lead:
+            yield "This fit is a demonstration, and its numbers are not reliable.", row["note"]
+        else:
+            yield f"The {row['model']} model has no place in the comparison.", row["note"]
+
+
+def _misfit(found: Findings) -> Iterator[Caution]:
+    if len(bad := found.tables["misfit"].query("misfit")):
+        worst = found.time(bad.sort_values("p")["worst_time"].iloc[0])
+        yield (
+            f"The curve fits badly{found.where(list(bad['condition']))}.",
+            f"The data stray from it by more than chance, most of all near {worst}. "
+            "Read its start and half-life as rough descriptions, and see the residuals.",
+        )
+
+
+def _rivals(found: Findings) -> Iterator[Caution]:
+    comparison = found.tables["comparison"].set_index("model")
+    lead, best = found.config.lead, comparison.index[0]
+    if not clearly_worse(comparison)[lead]:
+        return
+    if found.config.models[str(best)].curve == found.settings.curve:
+        advice = "It has the same curve; compare its numbers in estimates.csv with those here."
+    else:
+        advice = f"The numbers here come from the {lead} model, whose shape may be wrong for these data."
+    yield f"The {best} model predicts clearly better than the {lead} model.", advice
+
+
+def _predictive(found: Findings) -> Iterator[Caution]:
+    family, models = found.settings.family, found.config.models
+    for row in found.tables["checks"].query("misfit").to_dict("records"):
+        seen, expected, more = row["observed"], row["median"], row["observed"] > row["median"]
+        against = f"{text.fixed(seen)}, where the model expects {text.fixed(expected)}"
+        if row["name"] == "spread":
+            advice = "The asymptotic_sigma model allows for this." if "asymptotic_sigma" in models else ""
+            advice = advice or "A sigma curve would allow for this." * (family in ("normal", "lognormal"))
+            finding = f"Early trials vary {'more' if more else 'less'} than the model allows."
+            yield finding, f"The ratio of early to late residual SDs is {against}. {advice}"
+        elif row["name"] == "skew":
+            better = {"normal": "lognormal", "student_t": "lognormal", "lognormal": "shifted_lognormal"}.get(family)
+            advice = f"If every outcome is positive, try the {better} family." if better and more else ""
+            advice = (
+                advice if more else "Look for very low outcomes, such as anticipations, and exclude them with range."
+            )
+            yield f"The {family} family has the wrong skew.", f"The residuals' skew is {against}. {advice}"
+        elif row["name"] == "outliers" and more:
+            shares = (
+                f"{text.percent(seen, 1)} of the data lie far from their curve, against {text.percent(expected, 1)}"
+            )
+            yield (
+                "There are more outliers than the model allows.",
+                f"{shares} in simulated studies. Check them, or try student_t.",
+            )
+        elif row["name"] == "autocorrelation" and more:
+            advice = "Intervals for single participants, above all, are then too narrow."
+            yield "Neighbouring residuals are alike.", f"Their correlation is {against}. {advice}"
+
+
+def _priors(found: Findings) -> Iterator[Caution]:
+    table = found.tables["sensitivity"].query("matters")
+    for quantity, rows in table.groupby("quantity", sort=False):
+        rows = rows[rows["condition"].isin(found.estimates(str(quantity)).index)]
+        if len(rows):
+            yield (
+                f"The {words.QUANTITIES[str(quantity)].lower()} leans on the priors{found.where(list(rows['condition']))}.",
+                f"Doubling their weight would move it by up to {text.fixed(rows['shift'].abs().max(), 1)} posterior SDs.",
+            )
+
+
+def _thin(found: Findings) -> Iterator[Caution]:
+    conditions, people = found.tables["conditions"], found.about["participants"]
+    if people == 1:
+        yield "There is one participant.", "The results describe that person, and no population."
+    elif len(few := conditions[conditions["participants"] < FEW_PARTICIPANTS]):
+        where = "" if people < FEW_PARTICIPANTS else found.where(list(few["condition"]))
+        yield (
+            f"There are few participants{where}: {text.count(few['participants'].min(), 'person', 'people')}.",
+            "How much people differ is then poorly known, so intervals are wide and depend on the priors.",
+        )
+    if len(few := conditions[conditions["median_rows"] < FEW_TRIALS]):
+        yield (
+            f"Participants have few trials{found.where(list(few['condition']))}.",
+            f"The median is as low as {few['median_rows'].min():g}, so their own curves are mostly the group's.",
+        )
+    if len(few := conditions[conditions["times"] < FEW_TIMES]):
+        yield f"Time takes few values{found.where(list(few['condition']))}.", "They cannot show the shape of a curve."
+
+
+def _selection(found: Findings) -> Iterator[Caution]:
+    """Only a change in exclusions biases a curve. The first row is that of all exclusions."""
+    changes = found.tables["early_and_late"]
+    for row in changes.groupby("kind", sort=False).head(1).to_dict("records"):
+        moved = f"from {text.percent(row['early'])} of the first trials to {text.percent(row['late'])} of the last"
+        if row["matters"] and row["kind"] == "excluded":
+            yield (
+                "Exclusions change with time.",
+                f"They go {moved}. The curve describes the trials that were kept, which differ between start and end.",
+            )
+        elif row["matters"] and found.config.support in ("real", "positive"):
+            advice = "Speed may be traded for accuracy: fit a bernoulli curve to accuracy too."
+            yield "Accuracy changes with time.", f"It goes {moved}. {advice}"

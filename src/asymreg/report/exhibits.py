@@ -1,0 +1,191 @@
+"""The tables that the report prints, with headings in words."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from asymreg.report import text
+from asymreg.report.answer import differs
+from asymreg.report.findings import Findings, estimate, to_place
+from asymreg.summaries import words
+from asymreg.summaries.checks import FAR
+
+MOST_PAIRS = 28
+CHECKS = {
+    "spread": "Residual SD, early over late",
+    "skew": "Skew of the residuals",
+    "outliers": f"Share of residuals beyond {FAR} SDs",
+    "autocorrelation": "Correlation of neighbouring residuals",
+}
+
+
+def exhibits(found: Findings) -> dict[str, text.Markdown | None]:
+    """Each table, or None if it has nothing to show."""
+    makers = (headline, reasons, contrasts, means, practice, variation, comparison, checks, sensitivity, priors)
+    return {make.__name__: make(found) for make in (*makers, exclusions, conditions, diagnostics)}
+
+
+def _shown(
+    found: Findings, frame: pd.DataFrame, formats: dict[str, str | Callable] | None = None, most: int = 100
+) -> text.Markdown | None:
+    """Leave out columns that are empty, and the condition's name if there is only one."""
+    frame = frame.dropna(axis=1, how="all").drop(columns=[] if found.config.data.by else "Condition", errors="ignore")
+    return None if frame.empty else text.table(frame, formats, most)
+
+
+def _estimates(rows: pd.DataFrame) -> pd.Series:
+    """Spaces that do not break keep an estimate on one line."""
+    return pd.Series(
+        [text.Markdown(text.escape(estimate(row)).replace(" ", "&nbsp;")) for _, row in rows.iterrows()],
+        rows.index,
+        object,
+    )
+
+
+def headline(found: Findings) -> text.Markdown | None:
+    if not found.about["counts"]:
+        return None
+    table = pd.DataFrame({"Verdict": found.verdicts.map(words.VERDICTS)})
+    for name, heading in words.QUANTITIES.items():
+        table["Level" if found.settings.curve == "stationary" and name == "asymptote" else heading] = _estimates(
+            found.estimates(name)
+        )
+    return _shown(found, table.rename_axis("Condition").reset_index())
+
+
+def reasons(found: Findings) -> text.Markdown | None:
+    table = found.tables["verdicts"]
+    columns = {"Condition": table["condition"], "Verdict": table["verdict"].map(words.VERDICTS), "Why": table["reason"]}
+    return _shown(found, pd.DataFrame(columns))
+
+
+def contrasts(found: Findings) -> text.Markdown | None:
+    """A row for each pair; if they are many, for those whose asymptotes differ most surely."""
+    level = "end" if found.settings.curve == "linear" else "asymptote"
+    headings = {level: words.QUANTITIES[level], "start": "Start", "half_life_ratio": "Half-life ratio"}
+    parts = {name: found.contrasts(name).set_index(["first", "second"]) for name in headings}
+    pairs = parts[level]
+    if len(pairs) > MOST_PAIRS:
+        pairs = pairs.sort_values("median", key=lambda median: -(median / pairs["sd"]).abs(), kind="stable")
+    pairs = pairs.head(MOST_PAIRS)
+    table = pd.DataFrame({"First less second": [f"{first} − {second}" for first, second in pairs.index]}, pairs.index)
+    for place, (name, rows) in enumerate(parts.items()):
+        rows = rows[rows.index.isin(pairs.index)]
+        cells, clear = _estimates(rows), differs(rows, name.endswith("ratio"))
+        table[headings[name]] = pd.Series(
+            [text.Markdown(f"**{cell}**") if bold else cell for cell, bold in zip(cells, clear, strict=True)],
+            rows.index,
+            object,
+        )
+        table["P" + "\u200b" * place] = rows["p_smaller"]
+    return _shown(found, table, {name: _unbroken_probability for name in table if name.startswith("P")})
+
+
+def _unbroken_probability(value: float) -> text.Markdown:
+    return text.Markdown(text.escape(text.probability(value)).replace(" ", "&nbsp;"))
+
+
+def means(found: Findings) -> text.Markdown | None:
+    asymptotes = found.estimates("asymptote")
+    rows = found.tables["plain_means"].set_index("condition").dropna(subset="bias")
+    if (rows := rows[rows.index.isin(asymptotes.index)]).empty:
+        return None
+    headings = {"plain_mean": "Plain mean", "comparable_mean": "Geometric mean", "asymptote": "Asymptote"}
+    if found.about["average"] != "geometric mean":
+        del headings["comparable_mean"]
+    table = pd.DataFrame(
+        {
+            heading: [to_place(value, asymptotes.loc[condition]) for condition, value in rows[name].items()]
+            for name, heading in headings.items()
+        },
+        rows.index,
+    )
+    table["Cost of ignoring time"] = _estimates(rows.rename(columns={"bias": "median"}))
+    return _shown(found, table.rename_axis("Condition").reset_index())
+
+
+def practice(found: Findings) -> text.Markdown | None:
+    rows = found.tables["trials_needed"].dropna(subset="median").set_index("condition").assign(quantity="half_life")
+    typical, most = (rows[rows["who"] == who] for who in ("typical", "most"))
+    table = pd.DataFrame({"Typical participant" if found.about["participants"] > 1 else "Time": _estimates(typical)})
+    table["Nine in ten participants"] = _estimates(most)
+    return _shown(found, table.rename_axis("Condition").reset_index())
+
+
+def variation(found: Findings) -> text.Markdown | None:
+    rows = found.tables["estimates"].dropna(subset="median")
+    rows = rows[(rows["model"] == found.config.lead) & ~rows["quantity"].isin([*words.QUANTITIES, "change"])]
+    columns = {"Parameter": rows["quantity"], "Term": rows["condition"], "Estimate": _estimates(rows)}
+    return _shown(found, pd.DataFrame(columns), most=200)
+
+
+def comparison(found: Findings) -> text.Markdown | None:
+    headings = {
+        "model": "Model",
+        "elpd_diff": "elpd less the best",
+        "diff_se": "SE",
+        "elpd": "elpd",
+        "weight": "Weight",
+    }
+    headings |= {"refitted": "Points refitted", "high_k": "Points still unreliable"}
+    formats: dict[str, str | Callable] = dict.fromkeys(list(headings.values())[1:4], partial(text.fixed, places=1))
+    return _shown(
+        found, found.tables["comparison"][list(headings)].rename(columns=headings), formats | {"Weight": "fixed"}
+    )
+
+
+def checks(found: Findings) -> text.Markdown | None:
+    rows = [
+        (
+            CHECKS[row["name"]],
+            shown(row["observed"]),
+            f"{shown(row['low_97'])} to {shown(row['high_97'])}",
+            row["misfit"],
+        )
+        for row in found.tables["checks"].to_dict("records")
+        for shown in [partial(text.percent, places=1) if row["name"] == "outliers" else text.fixed]
+    ]
+    return _shown(found, pd.DataFrame(rows, columns=["Check", "Observed", "Simulated", "Misses by enough to matter"]))
+
+
+def sensitivity(found: Findings) -> text.Markdown | None:
+    """The worst condition for each quantity."""
+    if (table := found.tables["sensitivity"]).empty:
+        return None
+    worst = table.loc[table["shift"].abs().groupby(table["quantity"], sort=False).idxmax()]
+    headings = {"quantity": "Quantity", "condition": "Condition", "shift": "Shift, in posterior SDs"}
+    headings |= {"parameter": "Mostly from the prior on", "sd_ratio": "Posterior SD over prior SD"}
+    worst = worst.assign(quantity=worst["quantity"].map(words.QUANTITIES))[list(headings)].rename(columns=headings)
+    return _shown(found, worst, dict.fromkeys((headings["shift"], headings["sd_ratio"]), "fixed"))
+
+
+def priors(found: Findings) -> text.Markdown | None:
+    rows = found.tables["priors"].groupby(["parameter", "prior"], sort=False)["model"].agg(", ".join).reset_index()
+    rows["model"] = rows["model"].replace(", ".join(found.config.models), "all")
+    return _shown(found, rows.set_axis(["Parameter", "Prior", "Models"], axis=1))
+
+
+def exclusions(found: Findings) -> text.Markdown | None:
+    rows = found.tables["exclusions"]
+    fate = rows["status"].str.capitalize() + (": " + rows["reason"]).where(rows["reason"] != "", "")
+    table = pd.DataFrame({"What became of them": fate, "Rows": rows["rows"], "Share of trials": rows["share"]})
+    return _shown(found, table, {"Share of trials": partial(text.percent, places=1)}, most=200)
+
+
+def conditions(found: Findings) -> text.Markdown | None:
+    headings = {"condition": "Condition", "participants": "Participants", "rows": "Rows analysed"}
+    headings |= {"median_rows": "Median per participant", "least_rows": "Fewest"}
+    table = found.tables["conditions"][list(headings)].rename(columns=headings)
+    return _shown(found, table, {headings["median_rows"]: "{:,g}".format})
+
+
+def diagnostics(found: Findings) -> text.Markdown | None:
+    headings = {"model": "Model", "passed_gate": "Passed", "draws": "Draws", "divergences": "Divergences"}
+    headings |= {"r_hat": "R-hat", "ess_bulk": "Bulk ESS", "ess_tail": "Tail ESS", "attempts": "Attempts"}
+    headings |= {"nodes": "Pseudo-trials", "likelihood_error": "Their error"}
+    formats: dict[str, str | Callable] = dict.fromkeys(
+        ("Bulk ESS", "Tail ESS", "Pseudo-trials"), partial(text.fixed, places=0)
+    )
+    formats |= {"R-hat": partial(text.fixed, places=3), "Their error": partial(text.fixed, places=4)}
+    return _shown(found, found.tables["diagnostics"][list(headings)].rename(columns=headings), formats)

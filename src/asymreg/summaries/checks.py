@@ -1,0 +1,86 @@
+"""Predictive checks: do studies simulated from the fit look like the real one?"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from asymreg.summaries.bins import group_means, outcome_units
+from asymreg.summaries.predictions import bands
+from asymreg.summaries.replicates import Replicates
+
+COLUMNS = ["name", "observed", "median", "low_97", "high_97", "misfit"]
+HISTOGRAM_BINS, SHARE_AT_EACH_END, FAR = 40, 0.2, 3
+MATTERS = {"spread": 0.15, "skew": 0.5, "outliers": 0.015, "autocorrelation": 0.15}
+"""With many trials every model is detectably wrong. A check fails only if it also misses by this much."""
+LEVEL, LEAST_GAP = 0.01, 0.05
+"""A curve misfits if its residuals are this improbable, and beyond chance stray this many residual SDs from zero."""
+
+
+def checks(replicates: Replicates) -> pd.DataFrame:
+    """Statistics of the residuals, beside their range in the simulated studies."""
+    model, time = replicates.model, replicates.model.columns["time"]
+    low, high = np.quantile(time, [SHARE_AT_EACH_END, 1 - SHARE_AT_EACH_END])
+    early, late = time <= low, time >= high
+    owner = model.rows["trial"] if "trial" in model.rows else model.rows["participant"].cat.codes
+    follows = np.flatnonzero(owner.diff().eq(0))
+    series = model.rows.groupby(["participant", "condition"], observed=True).ngroup().to_numpy()
+    # Where sigma varies, so would the residuals' size: put them all on one footing.
+    scale = np.sqrt(group_means(series, (replicates.noise[:40] ** 2).mean(0)))[series] + 1e-30
+
+    statistics: dict[str, Callable[[np.ndarray], float]] = {}
+    if model.family.has_sigma:
+        statistics["spread"] = lambda z: z[early].std() / z[late].std()
+        statistics["skew"] = lambda z: np.mean(z * z * z) / np.mean(z * z) ** 1.5
+        statistics["outliers"] = lambda z: np.mean(np.abs(z) > FAR)
+    if len(follows):
+        statistics["autocorrelation"] = lambda z: np.mean(z[follows] * z[follows - 1]) / np.mean(z * z)
+
+    def measure(values: np.ndarray) -> list[float]:
+        z = values / scale
+        return [statistic(z) for statistic in statistics.values()]
+
+    if not statistics:
+        return pd.DataFrame(columns=COLUMNS)
+    simulated = np.array([measure(noise) for noise in replicates.noise]).T
+    table = pd.DataFrame({"name": list(statistics), "observed": measure(replicates.residuals)} | bands(simulated))
+    outside = (table["observed"] < table["low_97"]) | (table["observed"] > table["high_97"])
+    matters = (table["observed"] - table["median"]).abs() > table["name"].map(MATTERS)
+    return table.assign(misfit=outside & matters)[COLUMNS]
+
+
+def distribution(replicates: Replicates) -> pd.DataFrame:
+    """The share of trials in each stretch of the outcome, observed and simulated."""
+    model = replicates.model
+    low, high = np.quantile(replicates.observed, [0.002, 0.998])
+    edges = np.linspace(low - 0.1 * (high - low), high + 0.1 * (high - low), HISTOGRAM_BINS + 1)
+
+    def shares(values: np.ndarray) -> np.ndarray:
+        return np.histogram(values, HISTOGRAM_BINS, (edges[0], edges[-1]))[0] / len(values)
+
+    studies = zip(replicates.noise, replicates.drift, strict=True)
+    simulated = np.array([shares(replicates.fitted + noise + drift) for noise, drift in studies]).T
+    middles = outcome_units(model, (edges[1:] + edges[:-1]) / 2)
+    return pd.DataFrame({"value": middles, "observed": shares(replicates.observed)} | bands(simulated))
+
+
+def spread(replicates: Replicates) -> pd.DataFrame:
+    """The residuals' SD in each stretch of time, observed and simulated."""
+    bins = np.unique(replicates.bins, return_inverse=True)[1]
+    simulated = np.sqrt([group_means(bins, noise**2) for noise in replicates.noise]).T
+    observed = np.sqrt(group_means(bins, replicates.residuals**2))
+    time = group_means(bins, replicates.model.columns["time"])
+    return pd.DataFrame({"time": time, "observed": observed} | bands(simulated))
+
+
+def curve_misfit(binned: pd.DataFrame, replicates: Replicates) -> pd.DataFrame:
+    """For each condition, whether the mean residuals stray from zero, and the time at which they stray most."""
+    rows = []
+    for condition, own in binned[binned["se"] > 0].groupby("condition", sort=False):
+        z = own["residual"] / own["se"]
+        excess = np.average(own["residual"] ** 2 - own["se"] ** 2, weights=own["trials"])
+        gap = np.sqrt(max(excess, 0)) / replicates.residuals.std()
+        rows.append((condition, chdtrc(len(z), (z**2).sum()), gap, own["time"][z.abs().idxmax()]))
+    table = pd.DataFrame(rows, columns=["condition", "p", "gap", "worst_time"])
+    return table.assign(misfit=(table["p"] < LEVEL / max(len(table), 1)) & (table["gap"] > LEAST_GAP))

@@ -1,0 +1,118 @@
+"""The tables behind the figures of curves over data."""
+
+import numpy as np
+import pandas as pd
+
+from asymreg.inference.fit import Fit
+from asymreg.model.draws import thinned
+from asymreg.model.spec import Model
+from asymreg.summaries import predictions
+from asymreg.summaries.bins import averaging_scale, bin_of, group_means, outcome, outcome_units
+from asymreg.summaries.predictions import bands, points, predict, time_grid
+from asymreg.summaries.replicates import Replicates
+
+MOST_SERIES, SERIES_AT_ONCE, LEAST_DRAWS, MOST_DRAWS, MOST_VALUES = 2000, 50, 100, 500, 1_000_000
+MOST_PARTICIPANTS, PARTICIPANT_BINS, PARTICIPANT_TIMES = 48, 6, 20
+
+
+def curves(fits: dict[str, Fit], lead: Fit) -> pd.DataFrame:
+    """Every model's typical participant; and, for the lead, the other choices of `who` and the `sample`."""
+    times = time_grid(lead.model.rows["time"])
+    tables = [predict(fit, times) for fit in fits.values() if fit.counts]
+    if lead.counts:
+        tables += [predict(lead, times, who=who) for who in ("population", "new")] + _sample_curves(lead, times)
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=predictions.COLUMNS)
+
+
+def average_name(model: Model) -> str:
+    return {"positive": "geometric mean", "real": "mean"}.get(model.family.support, "proportion")
+
+
+def _sample_curves(fit: Fit, times: np.ndarray) -> list[pd.DataFrame]:
+    """The participants' own curves, averaged just as their trials are. Only this curve should pass through the data."""
+    model, tables = fit.model, []
+    draws = thinned(fit.draws, int(np.clip(MOST_VALUES // len(model.series), LEAST_DRAWS, MOST_DRAWS)))
+    series = model.series.assign(trials=np.bincount(model.row_series, minlength=len(model.series)))
+    for place, own in series.groupby("condition"):
+        own = own.sample(MOST_SERIES, random_state=0) if len(own) > MOST_SERIES else own
+        total = np.zeros(())
+        for first in range(0, len(own), SERIES_AT_ONCE):
+            some = own.iloc[first : first + SERIES_AT_ONCE]
+            at = points(model, draws, some, times)
+            values = at.mu if model.family.is_normal else averaging_scale(model, model.family.inverse(at))
+            total = total + np.einsum("s,std->td", some["trials"].to_numpy(float), values)
+        labels = {"model": fit.name, "condition": model.conditions.index[place], "who": "sample"}
+        labels |= {"statistic": average_name(model), "time": times}
+        tables.append(pd.DataFrame(labels | bands(outcome_units(model, total / own["trials"].sum()))))
+    return tables
+
+
+def binned(model: Model, replicates: Replicates | None, curves: pd.DataFrame) -> pd.DataFrame:
+    """The data by condition and stretch of time.
+
+    `observed` is the plain average. `adjusted` is the sample's curve plus the mean residual: the same, if everyone
+    gives each bin the same trials, and otherwise free of who happened to fall in it. `low` and `high` are two standard
+    errors from it. `residual` and `se` are on the averaging scale.
+    """
+    time, condition = model.columns["time"], model.rows["condition"].cat.codes.to_numpy()
+    keys = pd.DataFrame({"condition": condition, "bin": bin_of(time, len(model.conditions))}).groupby(
+        ["condition", "bin"]
+    )
+    cell, table = keys.ngroup().to_numpy(), keys.size().reset_index(name="trials")
+    observed = averaging_scale(model, outcome(model.rows))
+    centre = group_means(cell, observed)
+    table = table.assign(time=group_means(cell, time), observed=outcome_units(model, centre), residual=np.nan)
+    se = _standard_error(model, cell, replicates.residuals if replicates else observed)
+    if replicates:
+        on_curve = np.empty(len(time))
+        for name, own in curves[curves["who"] == "sample"].groupby("condition"):
+            rows = condition == model.conditions.index.get_loc(name)
+            on_curve[rows] = np.interp(time[rows], own["time"], averaging_scale(model, own["median"].to_numpy()))
+        table["residual"] = group_means(cell, replicates.residuals)
+        centre = group_means(cell, on_curve + replicates.residuals)
+        se = np.fmax(se, group_means(cell, replicates.noise).std(0))
+    ends = {
+        name: outcome_units(model, centre + step * se) for name, step in {"adjusted": 0, "low": -2, "high": 2}.items()
+    }
+    return table.assign(condition=model.conditions.index[table["condition"]], se=se, **ends)
+
+
+def _standard_error(model: Model, cell: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Of each cell's mean. Samples from one trial count as one."""
+    centred = pd.Series(values - group_means(cell, values)[cell])
+    if "trial" in model.rows:
+        centred = centred.groupby([cell, model.rows["trial"].to_numpy()]).sum()
+    owners = centred.index.get_level_values(0) if "trial" in model.rows else cell
+    units = np.bincount(owners)
+    return np.sqrt(np.bincount(owners, centred**2) * units / np.maximum(units - 1, 1)) / np.bincount(cell)
+
+
+def shown_participants(model: Model) -> np.ndarray:
+    """The codes of everyone or, if they are many, of some who are evenly spread from the lowest outcome to the highest."""
+    ranked = group_means(model.rows["participant"].cat.codes.to_numpy(), outcome(model.rows)).argsort(kind="stable")
+    return np.sort(ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_PARTICIPANTS)).round().astype(int)])
+
+
+def participant_curves(fit: Fit) -> pd.DataFrame:
+    """For those shown, rows of `kind` data, which are averages over stretches of time, and of `kind` curve."""
+    model = fit.model
+    codes = {name: model.rows[name].cat.codes.to_numpy() for name in ("participant", "condition")}
+    rows = pd.DataFrame(codes | {"time": model.columns["time"], "value": averaging_scale(model, outcome(model.rows))})
+    shown = shown_participants(model)
+    most = PARTICIPANT_BINS * (2 if len(model.conditions) <= 2 else 1)
+    rows["bin"] = bin_of(model.columns["time"], len(model.participants) * len(model.conditions) // 8 + 1, most)
+    rows = rows[rows["participant"].isin(shown)]
+    data = rows.groupby([*codes, "bin"], as_index=False).mean().drop(columns="bin")
+    tables = [data.assign(kind="data", value=outcome_units(model, data["value"].to_numpy()))]
+    if fit.counts:
+        series = model.series[model.series["participant"].isin(shown)].groupby(list(codes), as_index=False).mean()
+        times, draws = time_grid(rows["time"], PARTICIPANT_TIMES), thinned(fit.draws, 200)
+        for _, own in series.groupby("condition"):
+            values = np.median(model.family.inverse(points(model, draws, own, times)), axis=-1)
+            keys = {name: own[name].to_numpy().repeat(len(times)) for name in codes}
+            tables.append(pd.DataFrame(keys | {"time": np.tile(times, len(own)), "value": values.ravel()}))
+    table = pd.concat(tables, ignore_index=True).fillna({"kind": "curve"})
+    return table.assign(
+        participant=np.array(model.participants)[table["participant"]],
+        condition=model.conditions.index[table["condition"]],
+    )

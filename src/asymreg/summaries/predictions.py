@@ -1,0 +1,110 @@
+"""Curves in the outcome's units: the typical participant's, the population's mean, and a new or a named participant's."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from asymreg.errors import ConfigError, suggest
+from asymreg.inference.fit import Fit
+from asymreg.model import prediction
+from asymreg.model.draws import Draws, condition_table, series_values, thinned, with_new_effects
+from asymreg.model.families import Point
+from asymreg.model.spec import Model
+from asymreg.summaries.intervals import NARROW, WIDE
+
+WHO = ("typical", "population", "new")
+BANDS = {"median": 0.5} | {
+    f"{side}_{100 * mass:.0f}": 0.5 + sign * mass / 2
+    for mass in (NARROW, WIDE)
+    for side, sign in (("low", -1), ("high", 1))
+}
+"""Columns and their quantiles. Bands are central, since highest-density ones jump about from one time to the next."""
+COLUMNS = ["model", "condition", "who", "statistic", "time", *BANDS]
+DRAWS, POPULATION_DRAWS, PAIRS, TIMES_AT_ONCE = 2000, 500, 32, 50
+
+
+def bands(values: np.ndarray) -> dict[str, np.ndarray]:
+    """Columns for a table, from values as [row, draw]."""
+    return dict(zip(BANDS, np.quantile(values, list(BANDS.values()), axis=-1), strict=True))
+
+
+def time_grid(times: pd.Series, count: int = 50) -> np.ndarray:
+    """From the first time to the last, and closer together early on, where curves bend."""
+    return times.min() + (times.max() - times.min()) * np.linspace(0, 1, count) ** 2
+
+
+def points(model: Model, draws: Draws, series: pd.DataFrame, times: np.ndarray, effects: bool = True) -> Point:
+    """The family's parameters as [series, time, draw], for a table like `Model.series`."""
+    values = {name: value[:, None] for name, value in series_values(model, draws, series, effects).items()}
+    return prediction.point(model, values, times[:, None], series["elapsed"].to_numpy()[:, None, None])
+
+
+def population(fit: Fit) -> Draws:
+    """Draws with 2 x `PAIRS` new participants, whose effects have exactly the population's means and SDs.
+
+    So few can then stand for everyone, and add next to no noise of their own.
+    """
+    draws = with_new_effects(fit.model, thinned(fit.draws, POPULATION_DRAWS), PAIRS, np.random.default_rng(fit.seed))
+    for name in (name for name in fit.model.terms if f"{name}_sd" in draws):
+        effects = draws[f"{name}_effect"]
+        effects = effects * draws[f"{name}_sd"][:, None] / np.sqrt((effects**2).mean(1, keepdims=True))
+        draws[f"{name}_effect"] = np.concatenate([effects, -effects], axis=1)
+    return draws
+
+
+def members(series: pd.DataFrame, condition: int) -> pd.DataFrame:
+    """A series in this condition for each participant of `population`."""
+    return series.iloc[[condition] * 2 * PAIRS].assign(participant=np.arange(2 * PAIRS))
+
+
+def predict(
+    fit: Fit,
+    times: np.ndarray,
+    conditions: list[str] | None = None,
+    who: str = "typical",
+    participant: str | None = None,
+    covariates: dict[str, float] | None = None,
+) -> pd.DataFrame:
+    """A row for each condition and time, in the first block, for the typical item. `statistic` says what is shown."""
+    model = fit.model
+    names = list(model.conditions.index)
+    conditions = names if conditions is None else conditions
+    _check("condition", conditions, names)
+    _check("choice of who", [who], list(WHO))
+    _check("participant", [] if participant is None else [participant], model.participants)
+    _check("covariate", list(covariates or {}), list(model.scaling))
+    if participant is not None and who != "typical":
+        raise ConfigError("Give who or participant, not both.")
+    who = who if participant is None else "participant"
+    series = condition_table(model, covariates)
+    if participant is not None:
+        series["participant"] = model.participants.index(participant)
+    draws = population(fit) if who == "population" else thinned(fit.draws, DRAWS)
+    if who == "new":
+        draws = with_new_effects(model, draws, 1, np.random.default_rng(fit.seed))
+    statistic = "mean" if who == "population" and model.family.has_sigma else model.family.centre
+    shift = sum(
+        draws["slope"][:, place] * ((covariates or {}).get(name, mean) - mean) / sd
+        for place, name in enumerate(model.trial_covariates)
+        for mean, sd in [model.scaling[name]]
+    )
+
+    def rows(condition: str) -> Iterator[pd.DataFrame]:
+        place = names.index(condition)
+        table = members(series, place) if who == "population" else series.iloc[[place]]
+        labels = {"model": fit.name, "condition": condition, "who": who, "statistic": statistic}
+        for some in np.split(times, range(TIMES_AT_ONCE, len(times), TIMES_AT_ONCE)):
+            at = points(model, draws, table, some, effects=who != "typical")
+            at = at._replace(mu=at.mu + shift)
+            values = model.family.mean(at) if who == "population" else model.family.inverse(at)
+            yield pd.DataFrame(labels | {"time": some} | bands(values.mean(0)))
+
+    return pd.concat([table for condition in conditions for table in rows(condition)], ignore_index=True)
+
+
+def _check(kind: str, given: list[str], valid: list[str]) -> None:
+    for name in given:
+        if name not in valid:
+            hint = suggest(str(name), valid) if valid else "The model has none."
+            raise ConfigError(f"There is no {kind} called '{name}'. {hint}")

@@ -1,0 +1,52 @@
+"""How the estimates settle as trials are added."""
+
+import numpy as np
+import pandas as pd
+
+from asymreg.config.analysis import Analysis
+from asymreg.inference import truncation
+from asymreg.inference.fit import Fit
+from asymreg.summaries.estimates import contrasts, estimates
+from asymreg.summaries.practice import plain_means
+from asymreg.trials import Trials
+
+TEXT = ["quantity", "condition", "versus", "note"]
+COLUMNS = ["until", "rows", "passed_gate", *TEXT[:3], "median", "hdi_low", "hdi_high", "p_smaller", "note"]
+
+
+def truncated_estimates(trials: Trials, config: Analysis, place: int, cores: int | None = None) -> pd.DataFrame:
+    """Refit the lead model to the data up to the `place`th cut-off, from 0, and tabulate it as `at_cut_off` does."""
+    rows = trials.kept
+    until, fit = truncation.refit(rows, config, place, cores)
+    if fit is None:
+        row = {"until": until, "rows": int((rows["time"] <= until).sum()), "passed_gate": False}
+        return _tidy(pd.DataFrame([row | {"note": "too few trials to fit"}]))
+    return at_cut_off(fit, until)
+
+
+def at_cut_off(fit: Fit, until: float) -> pd.DataFrame:
+    """Asymptotes, half-lives and plain means; and `asymptote_difference`, which is `condition` less `versus`."""
+    own = estimates(fit).query("quantity in ('asymptote', 'half_life')")
+    pairs = contrasts(fit).query("quantity == 'asymptote'").assign(quantity="asymptote_difference")
+    means = plain_means(fit.model).melt("condition", var_name="quantity", value_name="median")
+    parts = [own, pairs.rename(columns={"first": "condition", "second": "versus"}), means]
+    table = pd.concat([part for part in parts if len(part)], ignore_index=True)
+    return _tidy(table.assign(until=until, rows=len(fit.model.rows), passed_gate=fit.passed))
+
+
+def settling(fit: Fit, truncated: list[pd.DataFrame]) -> pd.DataFrame:
+    """The refits and then the full fit. `agrees` is whether an estimate lies within the full fit's interval."""
+    last = float(fit.model.rows["time"].max())
+    full = at_cut_off(fit, last)
+    earlier = {part["until"].iloc[0]: _tidy(part) for part in truncated if part["until"].iloc[0] < last}
+    table = pd.concat([*(earlier[until] for until in sorted(earlier)), full], ignore_index=True)
+    final = table[TEXT[:3]].merge(full, how="left", on=TEXT[:3])
+    return table.assign(
+        agrees=table["median"].between(final["hdi_low"], final["hdi_high"]),
+        width_ratio=(table["hdi_high"] - table["hdi_low"]) / (final["hdi_high"] - final["hdi_low"]).replace(0, np.nan),
+    )
+
+
+def _tidy(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.reindex(columns=COLUMNS)
+    return table.assign(**{name: table[name].astype("str").fillna("") for name in TEXT})

@@ -1,0 +1,86 @@
+"""Every number that the figures and the report show, as named tables."""
+
+import numpy as np
+import pandas as pd
+
+from asymreg.config.analysis import Analysis
+from asymreg.inference.fit import Fit
+from asymreg.summaries import checks, curves, data, estimates, practice, priors
+from asymreg.summaries.files import NAMES, Tables, load, save
+from asymreg.summaries.replicates import Replicates
+from asymreg.summaries.settling import settling
+from asymreg.summaries.smooth import smooth_curves
+from asymreg.summaries.verdicts import verdicts
+from asymreg.trials import Trials
+
+__all__ = ["NAMES", "Tables", "load", "save", "summarise"]
+
+
+def summarise(
+    trials: Trials, config: Analysis, fits: dict[str, Fit], comparison: pd.DataFrame, truncated: list[pd.DataFrame]
+) -> Tables:
+    """The tables in `NAMES`. All but the first few describe the lead model; those that it cannot fill have no rows."""
+    lead = fits[config.lead]
+    reason = data.reasons(trials, lead.model)
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):  # Draws from a prior can be extreme.
+        tables = {
+            table.__name__: _stacked([table(fit) for fit in fits.values()])
+            for table in (estimates.estimates, estimates.contrasts, estimates.diagnostics)
+        }
+        tables |= {
+            "comparison": comparison,
+            "priors": priors.stated(fits),
+            "curves": curves.curves(fits, lead),
+            "about": _about(trials, lead),
+            "notes": pd.DataFrame({"note": trials.notes}, dtype="str"),
+            "versions": pd.DataFrame(lead.versions.items(), columns=["name", "version"]),
+            "exclusions": data.exclusions(trials, reason),
+            "conditions": data.conditions(lead.model),
+            "verdicts": verdicts(lead),
+            "participants": estimates.participants(lead),
+            "participant_curves": curves.participant_curves(lead),
+            "plain_means": practice.cost_of_ignoring_time(lead),
+            "settling": settling(lead, truncated),
+        }
+        tables["trials_needed"] = practice.trials_needed(lead, tables["verdicts"])
+        tables["over_time"], tables["early_and_late"] = data.over_time(trials, reason)
+        tables |= _checks(lead, config, tables["curves"])
+    return {name: tables.get(name, pd.DataFrame(columns=["note"])) for name in NAMES}
+
+
+def _checks(lead: Fit, config: Analysis, lines: pd.DataFrame) -> Tables:
+    model = lead.model
+    if not lead.counts:
+        return {"binned": curves.binned(model, None, lines)}
+    replicates = Replicates.of(lead, config.data.deadline)
+    tables = {"distribution": checks.distribution(replicates)} if model.family.has_sigma else {}
+    if model.settings.prior_only:
+        return tables | {"binned": curves.binned(model, None, lines)}
+    tables |= {"spread": checks.spread(replicates)} if model.family.has_sigma else {}
+    tables |= {"binned": curves.binned(model, replicates, lines), "checks": checks.checks(replicates)}
+    tables |= {"misfit": checks.curve_misfit(tables["binned"], replicates), "smooth": smooth_curves(lead)}
+    tables["densities"], tables["sensitivity"] = priors.compared(lead)
+    return tables
+
+
+def _about(trials: Trials, lead: Fit) -> pd.DataFrame:
+    rows = lead.model.rows
+    about = {
+        "model": lead.name,
+        "counts": lead.counts,
+        "participants": len(lead.model.participants),
+        "items": len(lead.model.items),
+        "rows": len(rows),
+        "trials": rows["trial"].nunique() if "trial" in rows else len(rows),
+        "censored": int(lead.model.columns["censored"].sum()),
+        "errors_kept": int((trials.kept["correct"] == 0).sum()) if "correct" in trials.table else 0,
+        "first_time": rows["time"].min(),
+        "last_time": rows["time"].max(),
+        "average": curves.average_name(lead.model),
+        "varying": " ".join(name for name, term in lead.model.terms.items() if term.Z.shape[1]),
+    }
+    return pd.DataFrame([about])
+
+
+def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
