@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from asymreg.folder import Folder
 from asymreg.paths import bundled
 from asymreg.workflow.analyses import Analyses
 from asymreg.workflow.rules import RUN, call, needs
@@ -9,9 +10,28 @@ from asymreg.workflow.rules import RUN, call, needs
 SIZE = float(config.get("size", 1))
 COMPILED = expand(".snakemake/compiled/{program}", program=[file.stem for file in bundled("stan").glob("*.stan")])
 ANALYSES = Analyses()
+OWN = "analysis" in config
 
 
-# Rule files that register analyses, or that a user's own analysis never needs.
-if "analysis" not in config:
+if OWN:
+
+    include: "workflow/rules/own.smk"
+
+else:
+    # The project's targets, which register their analyses.
 
     include: "workflow/rules/form_study.smk"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/fit.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/form.smk"
+
+
+# Snakemake ignores a default target in an included file.
+rule all:
+    input:
+        ANALYSES[""].report if OWN else rules.form_study.input,
+    default_target: True

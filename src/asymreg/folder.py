@@ -20,6 +20,36 @@ class Folder:
         return self.root / "report.html"
 
     @property
+    def form_report(self) -> Path:
+        """The report on curve form, where `report` is of the multilevel fit."""
+        return self.root / "form_report.html"
+
+    @property
+    def marker(self) -> Path:
+        """Its presence says that the folder is asymreg's to write in."""
+        return self.root / ".asymreg"
+
+    @property
+    def requested(self) -> Path:
+        """The config that the command line last handed to the workflow."""
+        return self.root / ".requested.yaml"
+
+    @property
+    def checked(self) -> Path:
+        return self.root / "work" / "checked"
+
+    @property
+    def validated(self) -> Path:
+        return self.root / "work" / "validated"
+
+    def listing(self, stage: str) -> Path:
+        """The names of the files that a stage made, where they are not known beforehand."""
+        return self.root / "work" / f"{stage}.files"
+
+    def log(self, job: str) -> Path:
+        return self.root / "logs" / f"{job}.log"
+
+    @property
     def trials(self) -> Path:
         return self.root / "work" / "trials.parquet"
 

@@ -33,6 +33,8 @@ class Analysis(Section):
     """The folder for the results, relative to the config."""
     seed: Annotated[int, Field(ge=0)] = 1
     """One seed gives the same numbers on one machine."""
+    task: Literal["fit", "form"] = "fit"
+    """What the report is of: the multilevel `fit`, or each participant's curve `form` by least squares."""
     data: Data
     model: Model = Model()
     extra_models: dict[str, dict[str, Any]] = {}

@@ -34,6 +34,24 @@ class Entry:
             return None
         return content_hash(find_files(self.config.data.files, self.source.parent), named=True)
 
+    @cached_property
+    def settings(self) -> Analysis:
+        """The config, less where the data and the results lie."""
+        data = self.config.data.model_copy(update={"files": []})
+        return self.config.model_copy(update={"data": data, "out": "."})
+
+    @cached_property
+    def lead_settings(self) -> Analysis:
+        """The least config that has the same lead model and truncated refits."""
+        whole, model = self.settings, self.settings.model
+        if whole.lead in model.curves:
+            model = model.model_copy(update={"curves": [whole.lead], "sigma_curve": False})
+        return Analysis(data=whole.data, model=model, sampling=whole.sampling, seed=whole.seed, truncate=whole.truncate)
+
+    @property
+    def scores(self) -> dict[str, str]:
+        return {name: str(self.folder.score(name)) for name in self.config.models}
+
     @property
     def trials(self) -> str:
         return str(self.folder.trials)
@@ -54,8 +72,8 @@ class Entry:
 
     @property
     def tables(self) -> str:
-        """Stands for every table, those at the top of the folder included."""
-        return str(self.folder.tables)
+        """Stands for every table. `asymreg.summaries.tables.load` reads them from the folder."""
+        return str(self.folder.listing("tables"))
 
     @property
     def report(self) -> str:
@@ -71,6 +89,15 @@ class Analyses(dict[str, Entry]):
         named = [os.path.normpath(entry.source.parent / file) for file in entry.config.data.files]
         entry.inputs = named if inputs is None else inputs
         return entry
+
+    def threads(self, entry: Entry, cores: int | None) -> int:
+        """For one fit. Jobs side by side waste less than chains side by side, so chains get only the cores left over.
+
+        `cores` is None on a cluster, where each chain can have its own.
+        """
+        jobs = sum(len(other.config.models) + other.config.truncations for other in self.values())
+        chains = entry.config.sampling.chains
+        return chains if cores is None else max(1, min(chains, cores // jobs))
 
     def add_group(self, group: str) -> dict[str, Entry]:
         """Add each config/GROUP/NAME.yaml as GROUP/NAME, and return them by NAME."""

@@ -5,8 +5,10 @@ import inspect
 import json
 import logging
 import os
+import shutil
 import signal
 import sys
+import tempfile
 from typing import Any, get_type_hints
 
 from asymreg.errors import AsymregError, explain
@@ -36,14 +38,22 @@ def main(call: str, files: str, cores: str) -> None:
     limit_threads(int(cores))
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("asymreg").setLevel(logging.DEBUG)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that scratch files go and samplers stop.
     settings = json.loads(call)
     try:
-        run(settings["function"], settings["arguments"], json.loads(files) | {"cores": int(cores)})
+        with tempfile.TemporaryDirectory(prefix="asymreg-job-") as scratch:
+            tempfile.tempdir = scratch
+            for signal_number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(signal_number, lambda *_: _stop(scratch))
+            run(settings["function"], settings["arguments"], json.loads(files) | {"cores": int(cores)})
     except (AsymregError, OSError, MemoryError) as error:
         sys.exit(FAULT + explain(error))
-    except KeyboardInterrupt:
-        sys.exit(f"{FAULT}The job was stopped.")
+
+
+def _stop(scratch: str) -> None:
+    """Leave at once. An exception would have CmdStanPy start the chains that were waiting, and wait for them."""
+    shutil.rmtree(scratch, ignore_errors=True)
+    os.write(2, f"{FAULT}The job was stopped.\n".encode())
+    os._exit(130)
 
 
 if __name__ == "__main__":

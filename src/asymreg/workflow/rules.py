@@ -15,15 +15,17 @@ RUN = "{params.python:q} -P -m asymreg.workflow.job {params.call:q} {params.file
 """Every rule's shell command."""
 
 
-def call(function: str, watch: Any = None, **arguments: Any) -> dict[str, Callable[..., str]]:
+def call(function: str, watch: Any = (), **arguments: Any) -> dict[str, Callable[..., str]]:
     """A rule's params, for a call of `module:function`.
 
     The function gets `arguments`, and whichever of the rule's named inputs and outputs it has parameters for, all
     converted to the types that it declares. It gets the rule's threads as `cores`, if it has such a parameter.
-    An argument, or `watch`, may be a function of the wildcards.
+    `watch` lists values that it does not get. Any argument or value may be a function of the wildcards.
 
-    The rule runs again when an argument changes, or `watch`, or any code that the module imports.
+    The rule runs again when an argument changes, or a watched value, or any code that the module imports.
     """
+
+    watch = watch if isinstance(watch, list | tuple) else [watch]
 
     def settings(wildcards: Any) -> str:
         def settled(value: Any) -> Any:
@@ -31,7 +33,7 @@ def call(function: str, watch: Any = None, **arguments: Any) -> dict[str, Callab
 
         values = {name: settled(value) for name, value in arguments.items()}
         code = code_hash(function.partition(":")[0])
-        return _json({"function": function, "arguments": values, "watch": settled(watch), "code": code})
+        return _json({"function": function, "arguments": values, "watch": list(map(settled, watch)), "code": code})
 
     # Snakemake does not watch params that are functions of the input or output, so a reinstall reruns nothing.
     return {

@@ -1,1 +1,3 @@
-cores: all
+keep-going: true
+rerun-incomplete: true
+scheduler: greedy

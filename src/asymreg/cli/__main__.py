@@ -1,0 +1,7 @@
+"""python -m asymreg.cli"""
+
+import sys
+
+from asymreg.cli import main
+
+sys.exit(main())

@@ -1,0 +1,122 @@
+"""Snakemake's output goes to a log. The user sees a bar on a terminal, plain lines elsewhere, and what went wrong."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from asymreg.toolchain.cache import cache_home, say
+from asymreg.workflow.job import FAULT
+
+_LINES = {
+    "job": r"(?:local)?(?:rule|checkpoint) (\w+):$",
+    "error": r"Error in rule (\w+):$",
+    "log": r"    log: (.*?\.log)\b",
+    "number": r"    jobid: (\d+)$",
+    "finished": r"Finished jobid: (\d+)",
+    "total": r"total +(\d+)$",
+    "retry": r"Trying to restart job (\d+)",
+    "idle": r"(Nothing to be done)",
+}
+_WHICH = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _LINES.items()))
+MOST_FAULTS, MOST_LINES = 5, 12
+
+
+class Progress:
+    def __init__(self, directory: Path, log: Path) -> None:
+        self.directory, self.log = directory, log
+        self.total, self.done = 0, 0
+        self.running: dict[str, str] = {}
+        self.failed: dict[str, str] = {}
+        """Each holds jobs' logs, by Snakemake's number for the job."""
+        self.block: dict[str, str] = {}
+
+    def follow(self, output: Iterable[bytes]) -> str:
+        """Read Snakemake's output to its end. Returns what to say if it failed."""
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.log.open("ab", buffering=0) as log, _bar() as show:
+            start = log.tell()
+            for line in output:
+                log.write(line)
+                if found := _WHICH.match(line.decode(errors="replace").rstrip()):
+                    assert found.lastgroup and found.lastindex
+                    self._note(found.lastgroup, found[found.lastindex + 1], plain=not show)
+                    if show and self.total:
+                        show(self.done, self.total, ", ".join(filter(None, map(_title, self.running.values()))))
+        return self._faults() or _last_words(self.log, start)
+
+    def _note(self, kind: str, value: str, plain: bool) -> None:
+        if kind == "total":
+            self.total = int(value)
+        elif kind == "idle":
+            say("Nothing to do: the results are up to date.")
+        elif kind == "retry":
+            say(f"Trying again: {_title(self.failed.pop(value, ''))}")
+        elif kind == "finished":
+            self.done += 1
+            if (title := _title(self.running.pop(value, ""))) and plain:
+                say(f"[{self.done}/{self.total}] {title}")
+        elif kind in ("job", "error"):
+            self.block = {kind: value}
+        else:
+            self.block[kind] = value
+            if {"log", "number"} <= self.block.keys():
+                self._place(self.block["number"], self.block["log"])
+
+    def _place(self, number: str, log: str) -> None:
+        if "error" in self.block:
+            self.failed[number] = self.running.pop(number, log)
+        else:
+            self.running[number] = log
+            if log.startswith(".snakemake/compiled") and not _compiled_before():
+                say(f"{_title(log)}: this happens once, and takes a few minutes.")
+
+    def _faults(self) -> str:
+        logs = list(dict.fromkeys(self.failed.values()))
+        faults = [f"{_title(log)} failed. {_last_words(self.directory / log)}" for log in logs[:MOST_FAULTS]]
+        faults += [f"{len(logs) - MOST_FAULTS} more jobs failed; see {self.log}."] * (len(logs) > MOST_FAULTS)
+        return "\n".join([*faults, "Finished work is kept: the same command carries on from here."]) if logs else ""
+
+
+def _compiled_before() -> bool:
+    return any((cache_home() / "stan").glob("*/samplers/main.o"))
+
+
+def _title(log: str) -> str:
+    """results/paper/first/logs/fit_linear.log is "paper/first: fit linear"."""
+    path = Path(log)
+    group = path.parts[1 : path.parts.index("logs")] if path.parts[:1] == ("results",) and "logs" in path.parts else ()
+    return f"{'/'.join(group)}: " * bool(group) + path.stem.replace("_", " ")
+
+
+def _last_words(log: Path, start: int = 0) -> str:
+    """The message at the end of a log, and where the log is."""
+    text = log.read_bytes()[start:].decode(errors="replace").strip() if log.is_file() else ""
+    _, ours, message = f"\n{text}".rpartition(f"\n{FAULT}")
+    if not ours:
+        lines = text.splitlines()
+        if "Traceback" in text:
+            message = f"It did not expect this: {lines[-1]}"
+        elif log.name == "snakemake.log":
+            message = "Snakemake stopped:\n" + "\n".join(line[:300] for line in lines[-MOST_LINES:])
+        else:
+            message = "It was killed, perhaps for want of memory or time. Try fewer --cores."
+    return f"{message}\nThe log is {log.absolute()}"
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[int, int, str], None] | None]:
+    """Yield a function that moves the bar, if there is a terminal to show one on."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+    from rich.table import Column
+
+    doing = progress.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    columns = (progress.BarColumn(24), progress.MofNCompleteColumn(), progress.TimeElapsedColumn(), doing)
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, expand=True) as bar:
+        task = bar.add_task("starting", total=None)
+        yield lambda done, total, text: bar.update(task, completed=done, total=total, description=text)

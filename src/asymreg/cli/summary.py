@@ -1,0 +1,46 @@
+"""The few lines that end a run."""
+
+import csv
+from pathlib import Path
+
+from asymreg.folder import Folder
+
+MOST_CONDITIONS = 24
+
+
+def closing(folder: Folder) -> str:
+    """Each condition's verdict, any model that failed, and where the report is."""
+    verdicts = {row["condition"]: row["verdict"].replace("_", " ") for row in _rows(folder.table("verdicts"))}
+    lines = _aligned("Did behaviour settle?", verdicts)
+    forms = {row["condition"]: _forms(row) for row in _rows(folder.root / "form_summary.csv")}
+    lines += _aligned("Which form do the tests choose, of how many series?", forms)
+    if failed := [row["model"] for row in _rows(folder.table("comparison")) if row["passed_gate"] == "False"]:
+        lines.append(f"Did not converge: {', '.join(failed)}. The report says what to change.")
+    reports = [f"Report: {path.absolute()}" for path in (folder.report, folder.form_report) if path.exists()]
+    return "\n".join(lines + (reports or [f"Results: {folder.root.absolute()}"]))
+
+
+def _forms(row: dict[str, str]) -> str:
+    counts = {name.removeprefix("verdict_"): count for name, count in row.items() if name.startswith("verdict_")}
+    return ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in counts.items() if count != "0")
+
+
+def _aligned(heading: str, answers: dict[str, str]) -> list[str]:
+    shown = [(_printable(name.removeprefix("'")), answer) for name, answer in answers.items()][:MOST_CONDITIONS]
+    width = max((len(name) for name, _ in shown), default=0)
+    lines = [f"  {name:{width}}  {answer}" for name, answer in shown]
+    more = [f"  and {len(answers) - len(shown)} more"] if len(answers) > len(shown) else []
+    return [heading, *lines, *more] if lines else []
+
+
+def _printable(text: str) -> str:
+    """A level's name cannot steer the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    """Read without pandas, whose import would be much of a run that has nothing to do."""
+    if not path.exists():
+        return []
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

@@ -1,0 +1,13 @@
+"""Weigh the models by their scores."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from asymreg.comparison import weights
+from asymreg.stages import frames
+
+
+def compare(scores: list[Path], comparison: Path) -> None:
+    points = {path.stem: pd.read_parquet(path) for path in scores}
+    frames.save(weights.compare(points, {name: table.attrs["counts"] for name, table in points.items()}), comparison)

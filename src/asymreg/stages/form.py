@@ -1,0 +1,14 @@
+"""From the trials to the tables of curve form."""
+
+from pathlib import Path
+
+from asymreg.config.form import Form
+from asymreg.least_squares.analysis import analyse
+from asymreg.trials import Trials
+from asymreg.workflow.ownership import listed
+
+
+def examine(trials: Path, form: Form, start: float | None, seed: int, listing: Path) -> None:
+    result = analyse(Trials.load(trials), form, start, seed)
+    with listed(listing) as scratch:
+        result.save(scratch.root)

@@ -1,0 +1,20 @@
+"""From the fits to the tables."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from asymreg.config.analysis import Analysis
+from asymreg.folder import Folder
+from asymreg.inference import storage
+from asymreg.summaries import tables
+from asymreg.trials import Trials
+from asymreg.workflow.ownership import listed
+
+
+def summarise(trials: Path, fits: list[Path], comparison: Path, config: Analysis, root: Path, listing: Path) -> None:
+    fitted = {path.stem: storage.load(path) for path in fits}
+    truncated = [pd.read_parquet(Folder(root).truncated(place)) for place in range(config.truncations)]
+    found = tables.summarise(Trials.load(trials), config, fitted, pd.read_parquet(comparison), truncated)
+    with listed(listing) as scratch:
+        tables.save(found, scratch)

@@ -1,0 +1,114 @@
+"""Needs the trials. Makes fits/MODEL.nc, the comparison of the models and the truncated refits."""
+
+# Fits wait for these, but a change to them is no reason to fit again.
+READY = [ancient(str(path)) for path in (HERE.validated, *COMPILED)]
+
+
+rule compile:
+    output:
+        done=".snakemake/compiled/{program}",
+    log:
+        ".snakemake/compiled/logs/compile_{program}.log",
+    localrule: True
+    threads: 1
+    resources:
+        **needs(mem_mb=4000, minutes=20),
+    params:
+        **call("asymreg.stages.compile:compile_program", program=lambda wildcards: wildcards.program),
+    shell:
+        RUN
+
+
+rule fit:
+    input:
+        READY,
+        trials=HERE.trials,
+    output:
+        HERE.fit("{model}"),
+        HERE.score("{model}"),
+    log:
+        HERE.log("fit_{model}"),
+    priority: 1
+    threads: fit_threads
+    resources:
+        **FITTING,
+    params:
+        **call(
+            "asymreg.stages.fit:fit_one",
+            name=lambda wildcards: wildcards.model,
+            model=lambda wildcards: entry(wildcards).config.models[wildcards.model],
+            sampling=its("config.sampling"),
+            comparison=its("config.comparison"),
+            seed=its("config.seed"),
+            root=its("folder.root"),
+        ),
+    shell:
+        RUN
+
+
+# Dropping points spans the models, so each such analysis has a rule. With no wildcards, it wins over `fit`.
+for name, one in ANALYSES.items():
+    if one.config.comparison.high_k == "drop":
+
+        rule:
+            name:
+                re.sub(r"\W", "_", f"fit_and_drop_{name}".rstrip("_"))
+            input:
+                [ancient(str(path)) for path in (one.folder.validated, *COMPILED)],
+                trials=one.trials,
+            output:
+                *one.fits.values(),
+                *one.scores.values(),
+            log:
+                one.folder.log("fit_and_drop"),
+            priority: 2
+            threads: lambda wildcards, name=name: fit_threads({"analysis": name}) if not OWN else one.config.sampling.chains
+            resources:
+                **needs(mem_mb=3000, mem_per_mb=500, minutes=120, minutes_per_mb=60),
+            params:
+                **call(
+                    "asymreg.stages.fit:fit_and_drop",
+                    models=one.config.models,
+                    sampling=one.config.sampling,
+                    comparison=one.config.comparison,
+                    seed=one.config.seed,
+                    root=one.folder.root,
+                ),
+            shell:
+                RUN
+
+
+rule truncate:
+    input:
+        READY,
+        trials=HERE.trials,
+    output:
+        estimates=HERE.truncated("{place}"),
+    log:
+        HERE.log("truncate_{place}"),
+    threads: fit_threads
+    resources:
+        **FITTING,
+    params:
+        **call(
+            "asymreg.stages.truncate:truncate", config=its("lead_settings"), place=lambda wildcards: wildcards.place
+        ),
+    shell:
+        RUN
+
+
+rule compare:
+    input:
+        scores=lambda wildcards: list(entry(wildcards).scores.values()),
+    output:
+        comparison=HERE.comparison,
+    log:
+        HERE.log("compare"),
+    localrule: True
+    threads: 1
+    resources:
+        **READING,
+    params:
+        **call("asymreg.stages.compare:compare"),
+    shell:
+        RUN
