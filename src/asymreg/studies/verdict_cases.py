@@ -22,11 +22,11 @@ SHAPES = {
     "non_monotonic": ("learning then fatigue", "hump"),
     "no_change": ("everyone flat", "people curve both ways", "everyone flat", "people drift both ways"),
 }
-NOISES = {"lognormal": 0.3, "ex-Gaussian": 0.15, "normal": 0.26, "binary": 0.25, "heavy-tailed": 0.04}
-FITTED_AS = {"ex-Gaussian": "lognormal", "binary": "bernoulli", "heavy-tailed": "student_t"}
+NOISES = {"lognormal": 0.3, "ex-Gaussian": 0.15, "normal": 0.25, "binary": 0.2, "heavy-tailed": 0.1}
+FITTED_AS = {"ex-Gaussian": "lognormal", "binary": "bernoulli", "heavy-tailed": "normal"}
 LOGISTIC_SD = math.pi / math.sqrt(3)
-CLEAR_CHANGE, CLEAR_TURN, CLEAR_FLAT = 8, 5, 0.25 / 3
-"""In a clear case a change is 8 standard errors, each side of a turn is 5, or the equivalence band is 3."""
+CLEAR_CHANGE, CLEAR_TURN, CLEAR_FLAT = 6, 5, 0.25 / 2.5
+"""In a clear case a change is 6 standard errors, each side of a turn is 5, or the equivalence band is 2.5."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,8 @@ def _case(replicate: Replicate, rng: Generator) -> Case:
 
     kind, shapes = replicate.kind, SHAPES[replicate.kind]
     shape, noise = shapes[replicate.number % len(shapes)], str(rng.choice(list(NOISES), p=list(NOISES.values())))
-    smallest = noise == "heavy-tailed" or replicate.number % 5 == 0
-    half_lives = {"exponential": (0.01, 0.12), "slow exponential": (0.6, 2)}.get(shape, (0.03, 0.12))
+    smallest = replicate.number % 5 == 0
+    half_lives = {"exponential": (0.02, 0.12), "slow exponential": (0.6, 2)}.get(shape, (0.03, 0.12))
     return Case(
         kind,
         shape,
@@ -121,6 +121,6 @@ def _outcomes(case: Case, mu: np.ndarray, rng: Generator) -> np.ndarray:
         errors = np.log(400 + rng.normal(0, 50, mu.shape) + rng.exponential(150, mu.shape))
         errors = (errors - errors.mean()) / errors.std()
     else:
-        errors = rng.standard_t(4, mu.shape) if case.noise == "heavy-tailed" else rng.normal(size=mu.shape)
+        errors = rng.standard_t(4, mu.shape) / 2**0.5 if case.noise == "heavy-tailed" else rng.normal(size=mu.shape)
     y = mu + lfilter([math.sqrt(1 - case.autocorrelation**2)], [1, -case.autocorrelation], errors)
     return 600 * np.exp(0.25 * y) if case.family == "lognormal" else 50 + 10 * y

@@ -1,21 +1,40 @@
-"""The slow step of the verdict study, kept apart so that a change to the verdicts needs no sampling."""
+"""The slow step of the verdict study. It keeps the evidence, so that a change to the decision rule needs no sampling."""
 
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from asymreg.config.model import Model as Settings
-from asymreg.inference import fitting, storage
-from asymreg.model.spec import build
+from asymreg.errors import ToolError
+from asymreg.inference import fitting
+from asymreg.model.spec import Model, build
 from asymreg.studies.batches import Replicate
-from asymreg.studies.verdict_cases import simulate
+from asymreg.studies.verdict_cases import Case, simulate
+from asymreg.summaries.evidence import Evidence, evidence
+from asymreg.tables import write_csv
 
 
-def stored(folder: Path, replicate: Replicate) -> Path:
-    return folder / f"{replicate.kind}_{replicate.number}.nc"
+def run(replicates: list[Replicate], seed: int, target: Path, cores: int = 1) -> None:
+    """Write a row for each condition of each simulated study. `note` says why a fit does not count."""
+    write_csv(pd.DataFrame(row for replicate in replicates for row in _rows(replicate, seed, cores)), target)
 
 
-def run(replicates: list[Replicate], seed: int, fits_folder: Path, cores: int = 1) -> None:
-    """Fit the asymptotic model, with every default, to each simulated study."""
-    for replicate in replicates:
-        case, rows = simulate(replicate, seed)
-        model = build(rows, Settings(family=case.family, curves=["asymptotic"], errors="independent"))
-        storage.save(fitting.fit(model, seed=seed + replicate.number, cores=cores), stored(fits_folder, replicate))
+def model_of(case: Case, rows: pd.DataFrame) -> Model:
+    """The lead model of `asymreg fit`, with every default."""
+    return build(rows, Settings(family=case.family, curves=["asymptotic"], errors="independent"))
+
+
+def _rows(replicate: Replicate, seed: int, cores: int) -> Iterator[dict[str, Any]]:
+    case, rows = simulate(replicate, seed)
+    model = model_of(case, rows)
+    try:
+        fit = fitting.fit(model, seed=seed + replicate.number, cores=cores)
+        found, note = list(evidence(fit)), fit.advice
+    except ToolError as error:
+        found, note = [Evidence()] * case.conditions, str(error)
+    about = replicate._asdict() | asdict(case) | {"clear": case.is_clear, "seed": seed, "note": note}
+    for name, each in zip(model.conditions.index, found, strict=True):
+        yield about | {"condition": name} | asdict(each)
