@@ -1,0 +1,137 @@
+"""What new studies are drawn from: a pilot's posterior, or stated parameters."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asymreg.config.analysis import Analysis
+
+from asymreg.config.model import Model as Settings
+from asymreg.config.plan import Stated
+from asymreg.config.sampling import Sampling
+from asymreg.errors import ConfigError, DataError
+from asymreg.inference import storage
+from asymreg.inference.fit import Fit
+from asymreg.model import defaults, formula, simulation
+from asymreg.model.draws import Draws
+from asymreg.model.families import FAMILIES, Point
+from asymreg.model.spec import Model, build
+from asymreg.planning.files import lead_of
+from asymreg.planning.schedule import Schedule
+from asymreg.summaries.quantities import start_is_extrapolated
+from asymreg.trials import FACTOR
+
+STATED_HALF_LIVES = 8
+"""With no pilot, the default grid centres on a study that lasts this many half-lives."""
+INSTEAD = "Analyse the pilot without it, or plan from stated parameters."
+
+
+@dataclass(frozen=True)
+class Population:
+    model: Model
+    draws: Draws
+    schedule: Schedule
+    analysis: Settings
+    """How a new study is analysed: only what the user set, so that defaults scale with that study."""
+    sampling: Sampling
+    outcome: str
+    extrapolated: np.ndarray
+    """For each condition, whether its start is withheld."""
+    source: dict[str, Any]
+    """Facts for the report."""
+
+
+def from_pilot(pilot: Any) -> Population:
+    """`pilot` is an analysis folder, a fit, or a result with `fits` and `config`."""
+    if isinstance(pilot, Fit):
+        return _from_fit(pilot, None)
+    if isinstance(pilot, str | Path):
+        config, path = lead_of(Path(pilot))
+        return _from_fit(storage.load(path), config)
+    if not (hasattr(pilot, "fits") and hasattr(pilot, "config")):
+        raise ConfigError("A plan needs a pilot (an analysis folder, a fit or a result) or stated parameters.")
+    return _from_fit(pilot.fits[pilot.config.lead], pilot.config)
+
+
+def _from_fit(fit: Fit, config: Analysis | None) -> Population:
+    model = fit.model
+    _refuse_unsuitable(fit)
+    settings = config.models[config.lead] if config else _without_defaults(model)
+    factors = [str(name).removeprefix(FACTOR) for name in model.conditions]
+    formulas = {
+        name: text
+        for name, text in settings.formulas.items()
+        if not formula.parse(text, factors, model.scaling).variables & set(model.scaling)
+    }
+    source = {
+        "model": fit.name,
+        "participants": len(model.participants),
+        "covariates": list(model.scaling),
+        "simulated": bool(config and config.simulated),
+        "credit": config and config.credit,
+        "time": (config and config.data.time) or "time",
+    }
+    return Population(
+        model,
+        {name: values for name, values in fit.draws.items() if not name.endswith("_effect")},
+        Schedule.like(model),
+        settings.model_copy(update={"formulas": formulas, "demonstration": False}),
+        fit.sampling,
+        config.data.outcome if config else "outcome",
+        start_is_extrapolated(fit),
+        source,
+    )
+
+
+def _refuse_unsuitable(fit: Fit) -> None:
+    model = fit.model
+    if not fit.passed:
+        raise DataError(f"Cannot plan from a pilot that failed the convergence gate. {fit.advice}")
+    faults = {
+        "a fit to the priors alone (prior_only). Fit the data, or state the parameters.": model.settings.prior_only,
+        f"a {model.settings.curve} curve, which has no asymptote. Fit an asymptotic one.": not model.curve.settles,
+        "one participant, who cannot show how people vary. State the parameters.": len(model.participants) < 2,
+        "time that runs within trials (data.trial). Plan from stated parameters.": "trial" in model.rows,
+        f"item effects (data.item). {INSTEAD}": bool(model.items),
+        f"a partial reset at each block (model.reset). {INSTEAD}": "reset" in model.terms,
+        f"responses censored at a deadline (data.deadline). {INSTEAD}": model.columns["censored"].any(),
+    }
+    for fault, found in faults.items():
+        if found:
+            raise DataError(f"Cannot plan from a pilot with {fault}")
+
+
+def _without_defaults(model: Model) -> Settings:
+    """A bare fit does not record what its user set. What equals a default is taken to be one."""
+    settings, scaled = model.settings, defaults.priors(model.rows, model.settings)
+    priors = {key: text for key, text in settings.priors.items() if text != str(scaled[key])}
+    t_s = None if model.t_s == defaults.time_scale(model.rows, settings) else model.t_s
+    return settings.model_copy(update={"priors": priors, "t_s": t_s})
+
+
+def from_stated(stated: Stated) -> Population:
+    names, curves = list(stated.conditions), list(stated.conditions.values())
+    analysis = Settings(family=stated.family, curves=["asymptotic"], chance=stated.chance, errors="independent")
+    t_s = float(np.exp(np.mean([np.log(curve.half_life) for curve in curves])))
+
+    # Stand-in rows, from which the model takes its conditions and its participant effects.
+    person, code = np.divmod(np.arange(2 * len(names)), len(names))
+    condition = pd.Categorical.from_codes(code, pd.Index(names))
+    people = pd.Categorical(np.arange(len(code)) if stated.between else person)
+    rows = pd.DataFrame({"participant": people, "condition": condition, f"{FACTOR}condition": condition})
+    model = build(rows.assign(time=1.0, y=1.0), analysis.model_copy(update={"t_s": t_s}))
+
+    ends = np.array([[curve.asymptote, curve.start] for curve in curves]).T
+    a, b = FAMILIES[stated.family].link(ends, Point(ends, ends, ends, chance=stated.chance))
+    rates = t_s * np.log(2) / np.array([curve.half_life for curve in curves])
+    values = {"a": a, "b": b, "r": rates + np.log(-np.expm1(-rates)), "sigma": np.log(stated.sigma or 1.0)}
+    sds = {"a": stated.sd_a, "b": stated.sd_a if stated.sd_b is None else stated.sd_b, "r": stated.sd_r}
+    draws = simulation.stated(model, values, sds, np.random.default_rng(0), stated.correlation)
+
+    shares = np.eye(len(names)) if stated.between else np.full((1, len(names)), 1 / len(names))
+    trials = max(STATED_HALF_LIVES * max(curve.half_life for curve in curves), 20 * len(names) / len(shares))
+    schedule = Schedule(shares, int(float(f"{trials:.2g}")), np.array([1 - stated.excluded]))
+    return Population(model, draws, schedule, analysis, Sampling(), stated.outcome, np.zeros(len(names), bool), {})

@@ -1,0 +1,130 @@
+"""The number that a new study is to estimate, and the settings with their defaults filled in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asymreg.config.files import validate
+from asymreg.config.plan import Planning
+from asymreg.errors import ConfigError, suggest
+from asymreg.model.draws import Values, typical_values
+from asymreg.model.spec import Model
+from asymreg.planning.population import Population
+from asymreg.summaries.intervals import hdi
+from asymreg.summaries.quantities import AT_THE_START, ON_LOG_SCALE, quantities
+
+PARTICIPANTS, TRIAL_MULTIPLES, POWER = (10, 20, 40, 60, 100, 160), (0.25, 0.5, 1, 2), 0.8
+LEAST_TRIALS, LEAST_PARTICIPANTS = 4, 4
+"""Kept trials in each condition asked about, and participants in each group."""
+MOVED = {"asymptote": "a", "change": "a", "start": "b", "half_life": "r"}
+"""The parameter that gives each quantity a stated size."""
+
+
+@dataclass(frozen=True)
+class Question:
+    quantity: str
+    codes: list[int]
+    """The two conditions contrasted, or the one."""
+
+    @property
+    def in_logs(self) -> bool:
+        return self.quantity in ON_LOG_SCALE
+
+    @property
+    def has_null(self) -> bool:
+        """Whether 0 means that there is nothing to detect."""
+        return len(self.codes) == 2 or self.quantity == "change"
+
+    def value(self, model: Model, values: Values) -> np.ndarray:
+        """For each draw, from values with a row for each of `codes`. Half-lives are in logs."""
+        found = quantities(model, values)[self.quantity]
+        found = np.log(found) if self.in_logs else found
+        return found[0] - found[1:].sum(0)
+
+    def chosen(self, values: Values) -> Values:
+        return {name: value[self.codes] for name, value in values.items()}
+
+    def shift(self, model: Model, values: Values, effect: float) -> np.ndarray:
+        """What to add to the first condition's parameter, in each draw, for the value to be `effect`."""
+        name, goal = MOVED[self.quantity], np.log(effect) if self.in_logs else effect
+        first = np.arange(len(self.codes))[:, None] == 0
+
+        def error(shift: np.ndarray) -> np.ndarray:
+            return self.value(model, values | {name: values[name] + first * shift}) - goal
+
+        on_outcome = name != "r" and model.family.support == "real"
+        shift = np.zeros(values[name].shape[1])
+        step = 2 * np.abs(error(shift)) if on_outcome else np.full_like(shift, 32.0)
+        for _ in range(50):
+            step = step / 2
+            shift -= np.sign(error(shift)) * (-step if name == "r" else step)
+        if (np.abs(error(shift)) > 1e-4 * max(abs(goal), 1)).any():
+            raise ConfigError(
+                f"An effect of {effect:g} would take the {self.quantity} out of its range. Give a smaller one."
+            )
+        return shift
+
+
+def question_of(population: Population, settings: Planning) -> Question:
+    """`settings` has been through `resolved`."""
+    assert settings.quantity
+    return Question(
+        settings.quantity, [list(population.model.conditions.index).index(name) for name in settings.conditions]
+    )
+
+
+def resolved(population: Population, settings: Planning) -> Planning:
+    """The settings with nothing left open. What cannot be planned is refused."""
+    model, schedule = population.model, population.schedule
+    names = list(model.conditions.index)
+    conditions = settings.conditions or names[:2]
+    for name in conditions:
+        if name not in names:
+            raise ConfigError(f"There is no condition called '{name}'. {suggest(name, names)}")
+    codes = [names.index(name) for name in conditions]
+    withheld = population.extrapolated[codes].any()
+    question = Question(settings.quantity or ("change" if len(codes) == 1 and not withheld else "asymptote"), codes)
+    if withheld and question.quantity in AT_THE_START:
+        raise ConfigError("Time 0 lies far before the pilot's data, so its start is unknown. Plan for the asymptote.")
+    _refuse_fixed(model, question)
+
+    def enough(trials: int) -> bool:
+        return bool(schedule.expected(trials)[codes].min() >= LEAST_TRIALS)
+
+    usual = [round(multiple * schedule.trials / schedule.blocks) * schedule.blocks for multiple in TRIAL_MULTIPLES]
+    trials = settings.trials or list(filter(enough, usual)) or usual[-1:]
+    if not enough(trials[0]):
+        raise ConfigError(f"{trials[0]} trials leave fewer than {LEAST_TRIALS} kept in a condition. Give more trials.")
+    participants = settings.participants or [each * schedule.groups for each in PARTICIPANTS]
+    if participants[0] < (least := LEAST_PARTICIPANTS * schedule.groups):
+        raise ConfigError(f"There are {schedule.groups} groups, so a design needs at least {least} participants.")
+
+    power, width = settings.power, settings.width
+    if question.has_null:
+        power = POWER if power is None and width is None else power
+    elif power is not None:
+        raise ConfigError(f"One condition's {question.quantity} gives nothing to detect. Give a width, not a power.")
+    elif width is None:
+        width = _half_the_pilots(population, question)
+    filled = {"quantity": question.quantity, "conditions": conditions, "trials": trials, "participants": participants}
+    return validate(Planning, settings.model_dump() | filled | {"power": power, "width": width})
+
+
+def _refuse_fixed(model: Model, question: Question) -> None:
+    if question.quantity == "start" and "b" not in model.terms:
+        raise ConfigError("The pilot's start is fixed (model.start), so it is not estimated. Choose another quantity.")
+    rows = model.terms[name := MOVED[question.quantity]].population.by_condition[question.codes]
+    if len(rows) == 2 and np.allclose(*rows):
+        raise ConfigError(
+            f"The pilot's formula gives both conditions one {name}. Choose other conditions or another quantity."
+        )
+
+
+def _half_the_pilots(population: Population, question: Question) -> float:
+    if not population.source:
+        raise ConfigError(f"One condition's {question.quantity} gives nothing to detect. Give a target width.")
+    low, high = hdi(
+        question.value(population.model, question.chosen(typical_values(population.model, population.draws)))
+    )
+    half = (high - low) / 2
+    return 1 + float(f"{np.expm1(half):.2g}") if question.in_logs else float(f"{half:.2g}")

@@ -1,0 +1,123 @@
+"""Simulate new studies, and analyse each design within them, quickly or in full."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from asymreg.config.plan import Planning
+from asymreg.config.priors import Prior
+from asymreg.inference.fitting import fit
+from asymreg.model import defaults, prediction
+from asymreg.model.draws import Values, condition_table, count, series_values, typical_values, with_new_effects
+from asymreg.model.families import Point
+from asymreg.model.spec import build
+from asymreg.planning.approximation import Approximation
+from asymreg.planning.population import Population
+from asymreg.planning.question import MOVED, question_of
+from asymreg.planning.reduction import moments
+from asymreg.summaries.intervals import hdi
+
+SCALING_ROWS = 8_000
+"""The quick analysis scales its defaults to a study's first participants, as far as about this many rows."""
+Design = tuple[int, int]
+"""Participants and trials."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study of the grid's largest design. Smaller designs are parts of it, so that they differ by design alone."""
+
+    number: int
+    rows: pd.DataFrame
+    truth: float
+    extra: Values
+    """The family's third parameter, which the quick analysis takes as known."""
+
+    def part(self, design: Design) -> pd.DataFrame:
+        rows = self.rows.iloc[: np.searchsorted(self.rows["person"].to_numpy(), design[0])]
+        return rows[rows["place"].to_numpy() < design[1]]
+
+
+class Simulator:
+    """A study depends on the seed and its number alone, so how studies are batched changes no result."""
+
+    def __init__(self, population: Population, settings: Planning) -> None:
+        self.population, self.settings, self.question = population, settings, question_of(population, settings)
+        model, question = population.model, self.question
+        values, moved = question.chosen(typical_values(model, population.draws)), MOVED[question.quantity]
+        self.shifts = np.zeros(count(population.draws))
+        self.truths = question.value(model, values)
+        """The true value in each of the population's draws."""
+        if settings.effect is not None:
+            self.shifts = question.shift(model, values, settings.effect)
+            self.truths = np.full_like(self.shifts, np.log(settings.effect) if question.in_logs else settings.effect)
+        self.moved = moved
+
+    def study(self, number: int) -> Study:
+        model, rng = self.population.model, np.random.default_rng([self.settings.seed, number])
+        participants, conditions = self.settings.participants[-1], len(model.conditions)
+        chosen = rng.integers(len(self.truths))
+        draw = {name: values[[chosen]] for name, values in self.population.draws.items()}
+        series = condition_table(model).iloc[np.tile(np.arange(conditions), participants)]
+        series = series.assign(participant=np.arange(participants).repeat(conditions))
+        values = series_values(model, with_new_effects(model, draw, participants, rng), series)
+        values[self.moved][self.question.codes[0] :: conditions] += self.shifts[chosen]
+
+        rows = self.population.schedule.draw(participants, self.settings.trials[-1], rng)
+        own = rows["person"].to_numpy() * conditions + rows["code"].to_numpy()
+        spread = {name: value[own, 0] for name, value in prediction.with_rates(values).items()}
+        at = prediction.point(model, spread, rows["time"].to_numpy())
+        at = at._replace(limit=rows["out_of"].to_numpy()) if "out_of" in rows else at
+        rows["y"] = model.family.draw(at, rng.normal(size=len(rows)), rng)
+        rows["participant"] = pd.Categorical.from_codes(rows["person"], pd.RangeIndex(participants).astype(str))
+        rows["condition"] = pd.Categorical.from_codes(rows["code"], model.conditions.index)
+        extra = {model.extra: values[model.extra][0]} if model.extra else {}
+        return Study(number, rows, float(self.truths[chosen]), extra)
+
+    def quick(self, study: Study, design: Design) -> dict[str, float]:
+        """The approximate analysis, with t_s and default priors taken from this design's own rows."""
+        population, codes, rows = self.population, self.question.codes, study.part(design)
+        analysis, schedule, first = population.analysis, population.schedule, rows.iloc[:SCALING_ROWS]
+        priors = defaults.priors(first, analysis) | {
+            key: Prior.parse(key, text) for key, text in analysis.priors.items()
+        }
+        t_s = analysis.t_s or defaults.time_scale(first, analysis)
+        model = replace(population.model, settings=analysis.model_copy(update={"t_s": t_s}))
+
+        person, code, t, y = (rows[name].to_numpy() for name in ("person", "code", "time", "y"))
+        if model.family.has_sigma:
+            y = model.family.link(y, Point(y, y, study.extra.get("shift", np.zeros(())), model.least))
+        else:
+            y = defaults.rough_outcome(rows, analysis)
+        series = [(person[own] // schedule.groups, t[own], y[own]) for own in np.equal.outer(codes, code)]
+        paired = bool((schedule.shares[:, codes] > 0).all(1).any())
+        data = moments(series, paired, t_s * (0.1 if model.curve.steep else 0.5))
+        rng = np.random.default_rng([self.settings.seed, study.number, *design])
+        values = Approximation(model, codes, data, priors, rng).posterior()
+        return _outcome(study, design, self.question.value(model, values | study.extra))
+
+    def full(self, study: Study, design: Design, cores: int | None = None) -> dict[str, float]:
+        """The analysis that the study would really get."""
+        population, rows = self.population, study.part(design).reset_index(drop=True)
+        factors = population.model.conditions.iloc[rows["code"]].reset_index(drop=True).astype("category")
+        rows = rows.drop(columns=["person", "place", "code"]).join(factors)
+        done = fit(
+            build(rows, population.analysis), population.sampling, self.settings.seed + study.number, cores=cores
+        )
+        # A rare condition can be missing from a small study, which moves the others' codes.
+        places = done.model.conditions.index.get_indexer(pd.Index(self.settings.conditions))
+        values = {name: value[places] for name, value in typical_values(done.model, done.draws).items()}
+        return _outcome(study, design, self.question.value(done.model, values)) | {"passed": done.passed}
+
+    def grid(self, numbers: Iterable[int]) -> pd.DataFrame:
+        """A row for each of these studies at each design."""
+        designs = [(people, trials) for people in self.settings.participants for trials in self.settings.trials]
+        return pd.DataFrame([self.quick(study, design) for study in map(self.study, numbers) for design in designs])
+
+
+def _outcome(study: Study, design: Design, draws: np.ndarray) -> dict[str, float]:
+    low, high = hdi(draws)
+    labels = {"participants": design[0], "trials": design[1], "study": study.number, "truth": study.truth}
+    return labels | {"estimate": float(np.median(draws)), "low": float(low), "high": float(high)}
