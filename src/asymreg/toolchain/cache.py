@@ -9,6 +9,9 @@ from pathlib import Path
 
 from asymreg.errors import ToolError
 
+MIRROR = "ASYMREG_DATA_MIRROR"
+"""The variable that names a folder to use in place of downloads."""
+
 
 def cache_home() -> Path:
     if chosen := os.environ.get("ASYMREG_CACHE"):

@@ -9,8 +9,8 @@ import requests
 
 from asymreg.errors import ToolError
 from asymreg.paths import replacing
+from asymreg.toolchain.cache import MIRROR
 
-MIRROR = "ASYMREG_DATA_MIRROR"
 SECONDS_OF_SILENCE_ALLOWED = 60
 
 
