@@ -17,6 +17,10 @@ if OWN:
 
     include: "workflow/rules/own.smk"
 
+elif "plan" in config:
+
+    include: "workflow/rules/plan.smk"
+
 else:
     # The project's targets, which register their analyses.
 
@@ -33,5 +37,5 @@ include: "workflow/rules/form.smk"
 # Snakemake ignores a default target in an included file.
 rule all:
     input:
-        ANALYSES[""].report if OWN else rules.form_study.input,
+        ANALYSES[""].report if OWN else PLAN_FOLDER.report if "plan" in config else rules.form_study.input,
     default_target: True

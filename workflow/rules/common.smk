@@ -3,6 +3,7 @@
 import re
 from operator import attrgetter
 
+from asymreg.planning.files import withdraw_stale
 from asymreg.workflow import ownership
 
 HERE = Folder(Path() if OWN else Path("results/{analysis}"))
@@ -18,14 +19,17 @@ def its(part):
     return lambda wildcards: attrgetter(part)(entry(wildcards))
 
 
+def threads_for(one):
+    return ANALYSES.threads(one, workflow.cores if workflow.local_exec and workflow.is_main_process else None)
+
+
 def fit_threads(wildcards):
-    local = workflow.local_exec and workflow.is_main_process
-    return ANALYSES.threads(entry(wildcards), workflow.cores if local else None)
+    return threads_for(entry(wildcards))
 
 
 # trials.parquet takes about a megabyte for each 100,000 trials.
-FITTING = needs(mem_mb=2000, mem_per_mb=250, minutes=20, minutes_per_mb=10)
-READING = needs(mem_mb=2000, mem_per_mb=20, minutes=10, minutes_per_mb=0.02)
+FITTING = needs(mem_mb=1500, mem_per_mb=200, minutes=20, minutes_per_mb=10)
+READING = needs(mem_mb=1500, mem_per_mb=20, minutes=10, minutes_per_mb=0.02)
 
 
 wildcard_constraints:
@@ -38,4 +42,6 @@ onstart:
         ownership.mark(HERE)
     # Were this run to stop early, no old result would be left beside the new ones.
     stale = [path for job in workflow.dag.needrun_jobs() for path in job.output]
-    ownership.discard(path for path in stale if OWN or path.startswith("results/"))
+    ownership.discard(path for path in stale if OWN or "plan" in config or path.startswith("results/"))
+    for one in ANALYSES.values():
+        withdraw_stale(one.folder.root)

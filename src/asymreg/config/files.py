@@ -87,7 +87,7 @@ def _changed(values: Any, changes: Any) -> Any:
     return values | {key: _changed(values.get(key), change) for key, change in changes.items()}
 
 
-def save(config: Analysis, path: Path) -> None:
+def save(config: BaseModel, path: Path) -> None:
     """Write every setting, defaults included, so that a later release's defaults cannot change the analysis."""
     text = yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
     with replacing(path) as scratch:

@@ -1,7 +1,9 @@
 """A plan's config: where the truth comes from, what to detect, the grid of designs, the target and the costs."""
 
+from itertools import batched
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from asymreg.config.analysis import FORMAT
@@ -9,9 +11,8 @@ from asymreg.config.section import Section, Text, Texts, as_list
 
 Quantity = Literal["asymptote", "start", "change", "half_life"]
 MOST_LEVELS, MOST_STUDY_ROWS = 12, 5_000_000
-BATCH = 25
+STUDY_BATCH, REFIT_BATCH = 50, 2
 """Simulated studies in one job."""
-CHECKED_DESIGNS = 3
 
 Positive = Annotated[float, Field(gt=0)]
 Spread = Annotated[float, Field(ge=0)]
@@ -80,7 +81,7 @@ class Planning(Section):
     """How many participants and trials the next study needs."""
 
     format: int = FORMAT
-    """The version of this file's format."""
+    """The version of this file's format, which all configs share."""
     pilot: Text | None = None
     """The pilot's analysis folder, relative to this file."""
     stated: Stated | None = None
@@ -104,12 +105,14 @@ class Planning(Section):
     """The cost of one trial, in the same units."""
     studies: Annotated[int, Field(ge=10, le=20_000)] = 200
     """Simulated studies for each design."""
-    refits: Annotated[int, Field(ge=0, le=200)] = 5
+    refits: Annotated[int, Field(ge=0, le=200)] = 4
     """Studies to refit in full at each of up to three designs, as a check."""
     seed: Annotated[int, Field(ge=0)] = 1
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if self.format != FORMAT:
+            raise ValueError(f"This asymreg reads format {FORMAT}, not {self.format}.")
         if self.pilot is not None and self.stated:
             raise ValueError("Give a pilot or stated parameters, not both.")
         if len(set(self.conditions)) < len(self.conditions):
@@ -118,9 +121,9 @@ class Planning(Section):
             raise ValueError("participant_cost and trial_cost cannot both be 0.")
         if self.refits > self.studies:
             raise ValueError("refits cannot be more than studies.")
-        if self.quantity == "half_life" and self.effect is not None and self.effect <= 0:
+        if self.in_logs and self.effect is not None and self.effect <= 0:
             raise ValueError("An effect on the half-life must be above 0. For two conditions, 1 is no difference.")
-        if self.quantity == "half_life" and self.width is not None and self.width <= 1:
+        if self.in_logs and self.width is not None and self.width <= 1:
             raise ValueError("For half-lives, width is the ratio of the interval's ends, and must be above 1.")
         if (rows := max(self.participants, default=1) * max(self.trials, default=1)) > MOST_STUDY_ROWS:
             raise ValueError(
@@ -130,5 +133,42 @@ class Planning(Section):
         return self
 
     @property
-    def batches(self) -> int:
-        return -(-self.studies // BATCH)
+    def in_logs(self) -> bool:
+        """Whether intervals are found in logs, so that a contrast is a ratio."""
+        return self.quantity == "half_life"
+
+    def natural(self, values: np.ndarray) -> np.ndarray:
+        return np.exp(values) if self.in_logs else values
+
+    @property
+    def has_null(self) -> bool:
+        """Whether one value means that there is nothing to detect."""
+        return len(self.conditions) == 2 or self.quantity == "change"
+
+    @property
+    def is_null(self) -> bool:
+        """Whether the effect is set to that value."""
+        return self.has_null and self.effect == float(self.in_logs)
+
+    @property
+    def has_target(self) -> bool:
+        return self.power is not None or self.width is not None
+
+    @property
+    def without_target(self) -> Self:
+        """The settings that one simulated study depends on, with defaults for the rest."""
+        rest = ("power", "width", "participant_cost", "trial_cost", "studies", "refits")
+        return self.model_copy(update={name: Planning.model_fields[name].default for name in rest})
+
+    @property
+    def study_batches(self) -> dict[str, list[int]]:
+        return _batches(self.studies, STUDY_BATCH)
+
+    @property
+    def refit_batches(self) -> dict[str, list[int]]:
+        return _batches(self.refits, REFIT_BATCH)
+
+
+def _batches(count: int, size: int) -> dict[str, list[int]]:
+    """Studies' numbers, by batch. Asking for more leaves the full batches as they were."""
+    return {f"{place + 1:03}": list(numbers) for place, numbers in enumerate(batched(range(count), size))}

@@ -1,6 +1,7 @@
 """What new studies are drawn from: a pilot's posterior, or stated parameters."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +9,22 @@ import numpy as np
 import pandas as pd
 
 from asymreg.config.analysis import Analysis
-
 from asymreg.config.model import Model as Settings
-from asymreg.config.plan import Stated
+from asymreg.config.plan import Planning, Stated
 from asymreg.config.sampling import Sampling
 from asymreg.errors import ConfigError, DataError
+from asymreg.folder import Folder
 from asymreg.inference import storage
 from asymreg.inference.fit import Fit
 from asymreg.model import defaults, formula, simulation
 from asymreg.model.draws import Draws
 from asymreg.model.families import FAMILIES, Point
 from asymreg.model.spec import Model, build
-from asymreg.planning.files import lead_of
+from asymreg.planning.files import fingerprint, lead_of
 from asymreg.planning.schedule import Schedule
+from asymreg.summaries import words
 from asymreg.summaries.quantities import start_is_extrapolated
+from asymreg.tables import read_csv
 from asymreg.trials import FACTOR
 
 STATED_HALF_LIVES = 8
@@ -40,23 +43,38 @@ class Population:
     outcome: str
     extrapolated: np.ndarray
     """For each condition, whether its start is withheld."""
-    source: dict[str, Any]
+    time_unit: str = "trials"
+    pilot: dict[str, Any] | None = None
     """Facts for the report."""
 
+    @property
+    def fingerprint(self) -> str:
+        """Of the pilot's stored fit, if there is one."""
+        return (self.pilot or {}).get("fingerprint", "")
 
-def from_pilot(pilot: Any) -> Population:
-    """`pilot` is an analysis folder, a fit, or a result with `fits` and `config`."""
+
+def population_of(settings: Planning) -> Population:
+    if settings.stated:
+        return from_stated(settings.stated)
+    if settings.pilot is None:
+        raise ConfigError("A plan needs a pilot (its results folder, a result or a fit) or stated parameters.")
+    config, path = lead_of(root := Path(settings.pilot))
+    fitted = datetime.fromtimestamp(path.stat().st_mtime).strftime("%Y-%m-%d %H:%M")
+    stored = {"fingerprint": fingerprint(root), "fitted": fitted}
+    verdicts = Folder(root).table("verdicts")
+    return _from_fit(storage.load(path), config, read_csv(verdicts) if verdicts.is_file() else None, stored)
+
+
+def from_fitted(pilot: Any) -> Population:
+    """`pilot` is a fit, or a result with `fits` and `config`."""
     if isinstance(pilot, Fit):
-        return _from_fit(pilot, None)
-    if isinstance(pilot, str | Path):
-        config, path = lead_of(Path(pilot))
-        return _from_fit(storage.load(path), config)
+        return _from_fit(pilot, None, None, {})
     if not (hasattr(pilot, "fits") and hasattr(pilot, "config")):
-        raise ConfigError("A plan needs a pilot (an analysis folder, a fit or a result) or stated parameters.")
-    return _from_fit(pilot.fits[pilot.config.lead], pilot.config)
+        raise ConfigError("A pilot is a results folder, a result of asymreg.fit or one fit. Fit the data first.")
+    return _from_fit(pilot.fits[pilot.config.lead], pilot.config, getattr(pilot, "verdicts", None), {})
 
 
-def _from_fit(fit: Fit, config: Analysis | None) -> Population:
+def _from_fit(fit: Fit, config: Analysis | None, verdicts: pd.DataFrame | None, stored: dict[str, str]) -> Population:
     model = fit.model
     _refuse_unsuitable(fit)
     settings = config.models[config.lead] if config else _without_defaults(model)
@@ -66,13 +84,14 @@ def _from_fit(fit: Fit, config: Analysis | None) -> Population:
         for name, text in settings.formulas.items()
         if not formula.parse(text, factors, model.scaling).variables & set(model.scaling)
     }
-    source = {
+    facts = {
         "model": fit.name,
         "participants": len(model.participants),
         "covariates": list(model.scaling),
         "simulated": bool(config and config.simulated),
         "credit": config and config.credit,
-        "time": (config and config.data.time) or "time",
+        "verdicts": {} if verdicts is None else dict(zip(verdicts["condition"], verdicts["verdict"], strict=True)),
+        "fingerprint": "",
     }
     return Population(
         model,
@@ -80,9 +99,10 @@ def _from_fit(fit: Fit, config: Analysis | None) -> Population:
         Schedule.like(model),
         settings.model_copy(update={"formulas": formulas, "demonstration": False}),
         fit.sampling,
-        config.data.outcome if config else "outcome",
+        words.outcome(config) if config else "the outcome",
         start_is_extrapolated(fit),
-        source,
+        words.time_unit(config) if config else "units of time",
+        facts | stored,
     )
 
 
@@ -126,12 +146,12 @@ def from_stated(stated: Stated) -> Population:
 
     ends = np.array([[curve.asymptote, curve.start] for curve in curves]).T
     a, b = FAMILIES[stated.family].link(ends, Point(ends, ends, ends, chance=stated.chance))
-    rates = t_s * np.log(2) / np.array([curve.half_life for curve in curves])
-    values = {"a": a, "b": b, "r": rates + np.log(-np.expm1(-rates)), "sigma": np.log(stated.sigma or 1.0)}
+    r = [simulation.r_for(curve.half_life, t_s) for curve in curves]
+    values = {"a": a, "b": b, "r": r, "sigma": np.log(stated.sigma or 1.0)}
     sds = {"a": stated.sd_a, "b": stated.sd_a if stated.sd_b is None else stated.sd_b, "r": stated.sd_r}
     draws = simulation.stated(model, values, sds, np.random.default_rng(0), stated.correlation)
 
     shares = np.eye(len(names)) if stated.between else np.full((1, len(names)), 1 / len(names))
     trials = max(STATED_HALF_LIVES * max(curve.half_life for curve in curves), 20 * len(names) / len(shares))
     schedule = Schedule(shares, int(float(f"{trials:.2g}")), np.array([1 - stated.excluded]))
-    return Population(model, draws, schedule, analysis, Sampling(), stated.outcome, np.zeros(len(names), bool), {})
+    return Population(model, draws, schedule, analysis, Sampling(), stated.outcome, np.zeros(len(names), bool))

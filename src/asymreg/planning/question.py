@@ -30,11 +30,6 @@ class Question:
     def in_logs(self) -> bool:
         return self.quantity in ON_LOG_SCALE
 
-    @property
-    def has_null(self) -> bool:
-        """Whether 0 means that there is nothing to detect."""
-        return len(self.codes) == 2 or self.quantity == "change"
-
     def value(self, model: Model, values: Values) -> np.ndarray:
         """For each draw, from values with a row for each of `codes`. Half-lives are in logs."""
         found = quantities(model, values)[self.quantity]
@@ -45,7 +40,7 @@ class Question:
         return {name: value[self.codes] for name, value in values.items()}
 
     def shift(self, model: Model, values: Values, effect: float) -> np.ndarray:
-        """What to add to the first condition's parameter, in each draw, for the value to be `effect`."""
+        """What to add to the first condition's parameter, in each draw, for the value to be `effect`; or NaN."""
         name, goal = MOVED[self.quantity], np.log(effect) if self.in_logs else effect
         first = np.arange(len(self.codes))[:, None] == 0
 
@@ -54,15 +49,12 @@ class Question:
 
         on_outcome = name != "r" and model.family.support == "real"
         shift = np.zeros(values[name].shape[1])
-        step = 2 * np.abs(error(shift)) if on_outcome else np.full_like(shift, 32.0)
+        at_first = error(shift)
+        step = 2 * np.abs(at_first) if on_outcome else np.full_like(shift, 32.0)
         for _ in range(50):
             step = step / 2
             shift -= np.sign(error(shift)) * (-step if name == "r" else step)
-        if (np.abs(error(shift)) > 1e-4 * max(abs(goal), 1)).any():
-            raise ConfigError(
-                f"An effect of {effect:g} would take the {self.quantity} out of its range. Give a smaller one."
-            )
-        return shift
+        return np.where(np.abs(error(shift)) <= 1e-4 * (np.abs(goal) + np.abs(at_first) + self.in_logs), shift, np.nan)
 
 
 def question_of(population: Population, settings: Planning) -> Question:
@@ -87,6 +79,13 @@ def resolved(population: Population, settings: Planning) -> Planning:
     if withheld and question.quantity in AT_THE_START:
         raise ConfigError("Time 0 lies far before the pilot's data, so its start is unknown. Plan for the asymptote.")
     _refuse_fixed(model, question)
+    if settings.stated and settings.effect is None and settings.width is None:
+        stated = question.value(model, question.chosen(typical_values(model, population.draws)))
+        if abs(stated.item()) < 1e-12:
+            raise ConfigError(
+                f"The stated parameters give the {question.quantity} no effect to detect. Choose another quantity, or "
+                f"count false alarms with an effect of {question.in_logs:d}."
+            )
 
     def enough(trials: int) -> bool:
         return bool(schedule.expected(trials)[codes].min() >= LEAST_TRIALS)
@@ -99,15 +98,22 @@ def resolved(population: Population, settings: Planning) -> Planning:
     if participants[0] < (least := LEAST_PARTICIPANTS * schedule.groups):
         raise ConfigError(f"There are {schedule.groups} groups, so a design needs at least {least} participants.")
 
-    power, width = settings.power, settings.width
-    if question.has_null:
-        power = POWER if power is None and width is None else power
-    elif power is not None:
-        raise ConfigError(f"One condition's {question.quantity} gives nothing to detect. Give a width, not a power.")
-    elif width is None:
-        width = _half_the_pilots(population, question)
     filled = {"quantity": question.quantity, "conditions": conditions, "trials": trials, "participants": participants}
-    return validate(Planning, settings.model_dump() | filled | {"power": power, "width": width})
+    settings = validate(Planning, settings.model_dump() | filled)
+    return settings.model_copy(update=_target(population, settings, question))
+
+
+def _target(population: Population, settings: Planning, question: Question) -> dict[str, float]:
+    """The default target, where none is given."""
+    if settings.power is not None and settings.is_null:
+        raise ConfigError(
+            f"An effect of {settings.effect:g} is no effect, so power cannot be the target. Leave it out."
+        )
+    if settings.power is not None and not settings.has_null:
+        raise ConfigError(f"One condition's {question.quantity} gives nothing to detect. Give a width, not a power.")
+    if settings.has_target or settings.is_null:
+        return {}
+    return {"power": POWER} if settings.has_null else {"width": _half_the_pilots(population, question)}
 
 
 def _refuse_fixed(model: Model, question: Question) -> None:
@@ -121,7 +127,7 @@ def _refuse_fixed(model: Model, question: Question) -> None:
 
 
 def _half_the_pilots(population: Population, question: Question) -> float:
-    if not population.source:
+    if not population.pilot:
         raise ConfigError(f"One condition's {question.quantity} gives nothing to detect. Give a target width.")
     low, high = hdi(
         question.value(population.model, question.chosen(typical_values(population.model, population.draws)))

@@ -57,14 +57,14 @@ class Schedule:
 
     def expected(self, trials: int) -> np.ndarray:
         """Kept trials in each condition, for a participant who meets it."""
-        return self._chances(trials).sum() * self.shares.max(0)
+        return self.chances(trials).sum() * self.shares.max(0)
 
-    def _chances(self, trials: int) -> np.ndarray:
+    def chances(self, trials: int) -> np.ndarray:
         return self.kept.take(np.arange(trials) // self.blocks, mode="clip")
 
     def draw(self, participants: int, trials: int, rng: Generator) -> pd.DataFrame:
         """Kept trials. Those with `person` under n and `place` under m make a study of n participants and m trials."""
-        person, place = np.nonzero(rng.random((participants, trials)) < self._chances(trials))
+        person, place = np.nonzero(rng.random((participants, trials)) < self.chances(trials))
         edges = (self.shares.cumsum(1) + np.arange(self.groups)[:, None]).ravel()
         condition = np.searchsorted(edges, person % self.groups + rng.random(len(person))) % self.shares.shape[1]
         time = self.first + place // self.blocks

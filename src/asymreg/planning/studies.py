@@ -2,27 +2,30 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from asymreg.config.plan import Planning
 from asymreg.config.priors import Prior
+from asymreg.errors import ConfigError
 from asymreg.inference.fitting import fit
 from asymreg.model import defaults, prediction
-from asymreg.model.draws import Values, condition_table, count, series_values, typical_values, with_new_effects
-from asymreg.model.families import Point
+from asymreg.model.draws import Values, condition_table, series_values, typical_values, with_new_effects
+from asymreg.model.families import Family, Point
 from asymreg.model.spec import build
 from asymreg.planning.approximation import Approximation
 from asymreg.planning.population import Population
 from asymreg.planning.question import MOVED, question_of
 from asymreg.planning.reduction import moments
+from asymreg.planning.summary import REFIT_COLUMNS, Design
 from asymreg.summaries.intervals import hdi
 
 SCALING_ROWS = 8_000
 """The quick analysis scales its defaults to a study's first participants, as far as about this many rows."""
-Design = tuple[int, int]
-"""Participants and trials."""
+LEAST_USABLE = 0.8
+"""The share of the pilot's draws in which a stated effect must be possible."""
 
 
 @dataclass(frozen=True)
@@ -46,24 +49,53 @@ class Simulator:
     def __init__(self, population: Population, settings: Planning) -> None:
         self.population, self.settings, self.question = population, settings, question_of(population, settings)
         model, question = population.model, self.question
-        values, moved = question.chosen(typical_values(model, population.draws)), MOVED[question.quantity]
-        self.shifts = np.zeros(count(population.draws))
+        values = question.chosen(typical_values(model, population.draws))
         self.truths = question.value(model, values)
         """The true value in each of the population's draws."""
+        self.shifts = np.zeros_like(self.truths)
         if settings.effect is not None:
             self.shifts = question.shift(model, values, settings.effect)
             self.truths = np.full_like(self.shifts, np.log(settings.effect) if question.in_logs else settings.effect)
-        self.moved = moved
+        self.usable = np.flatnonzero(np.isfinite(self.shifts))
+        """The draws in which the effect can have its size."""
+        if len(self.usable) < LEAST_USABLE * len(self.shifts):
+            raise ConfigError(
+                f"An effect of {settings.effect:g} would take the {question.quantity} out of its range. Give another."
+            )
+
+    def about(self) -> dict[str, Any]:
+        """What is simulated, for the report."""
+        population, settings, schedule = self.population, self.settings, self.population.schedule
+        low, high = hdi(self.truths) if np.ptp(self.truths) else self.truths[[0, 0]]
+        pilot = population.pilot
+        if pilot:
+            pilot = pilot | {"verdicts": {name: pilot["verdicts"].get(name) for name in settings.conditions}}
+        return {
+            "pilot": pilot,
+            "outcome": population.outcome,
+            "time_unit": population.time_unit,
+            "family": population.analysis.family,
+            "centre": population.model.family.centre,
+            "curve": population.analysis.curve,
+            "conditions": len(population.model.conditions),
+            "groups": schedule.groups,
+            "blocks": schedule.blocks,
+            "trials": schedule.trials,
+            "counts_trials": schedule.times is None,
+            "kept": float(schedule.chances(schedule.trials).mean()),
+            "truth": settings.natural(np.array([low, np.median(self.truths), high])).tolist(),
+            "attainable": len(self.usable) / len(self.shifts),
+        }
 
     def study(self, number: int) -> Study:
         model, rng = self.population.model, np.random.default_rng([self.settings.seed, number])
         participants, conditions = self.settings.participants[-1], len(model.conditions)
-        chosen = rng.integers(len(self.truths))
+        chosen = rng.choice(self.usable)
         draw = {name: values[[chosen]] for name, values in self.population.draws.items()}
         series = condition_table(model).iloc[np.tile(np.arange(conditions), participants)]
         series = series.assign(participant=np.arange(participants).repeat(conditions))
         values = series_values(model, with_new_effects(model, draw, participants, rng), series)
-        values[self.moved][self.question.codes[0] :: conditions] += self.shifts[chosen]
+        values[MOVED[self.question.quantity]][self.question.codes[0] :: conditions] += self.shifts[chosen]
 
         rows = self.population.schedule.draw(participants, self.settings.trials[-1], rng)
         own = rows["person"].to_numpy() * conditions + rows["code"].to_numpy()
@@ -71,6 +103,7 @@ class Simulator:
         at = prediction.point(model, spread, rows["time"].to_numpy())
         at = at._replace(limit=rows["out_of"].to_numpy()) if "out_of" in rows else at
         rows["y"] = model.family.draw(at, rng.normal(size=len(rows)), rng)
+        rows["working"] = _working(model.family, rows["y"].to_numpy(), at)
         rows["participant"] = pd.Categorical.from_codes(rows["person"], pd.RangeIndex(participants).astype(str))
         rows["condition"] = pd.Categorical.from_codes(rows["code"], model.conditions.index)
         extra = {model.extra: values[model.extra][0]} if model.extra else {}
@@ -86,11 +119,7 @@ class Simulator:
         t_s = analysis.t_s or defaults.time_scale(first, analysis)
         model = replace(population.model, settings=analysis.model_copy(update={"t_s": t_s}))
 
-        person, code, t, y = (rows[name].to_numpy() for name in ("person", "code", "time", "y"))
-        if model.family.has_sigma:
-            y = model.family.link(y, Point(y, y, study.extra.get("shift", np.zeros(())), model.least))
-        else:
-            y = defaults.rough_outcome(rows, analysis)
+        person, code, t, y = (rows[name].to_numpy() for name in ("person", "code", "time", "working"))
         series = [(person[own] // schedule.groups, t[own], y[own]) for own in np.equal.outer(codes, code)]
         paired = bool((schedule.shares[:, codes] > 0).all(1).any())
         data = moments(series, paired, t_s * (0.1 if model.curve.steep else 0.5))
@@ -102,7 +131,7 @@ class Simulator:
         """The analysis that the study would really get."""
         population, rows = self.population, study.part(design).reset_index(drop=True)
         factors = population.model.conditions.iloc[rows["code"]].reset_index(drop=True).astype("category")
-        rows = rows.drop(columns=["person", "place", "code"]).join(factors)
+        rows = rows.drop(columns=["person", "place", "code", "working"]).join(factors)
         done = fit(
             build(rows, population.analysis), population.sampling, self.settings.seed + study.number, cores=cores
         )
@@ -115,6 +144,26 @@ class Simulator:
         """A row for each of these studies at each design."""
         designs = [(people, trials) for people in self.settings.participants for trials in self.settings.trials]
         return pd.DataFrame([self.quick(study, design) for study in map(self.study, numbers) for design in designs])
+
+    def refits(self, numbers: Iterable[int], designs: list[Design], cores: int | None = None) -> pd.DataFrame:
+        """The same by full fits, at these designs."""
+        rows = [self.full(study, design, cores) for study in map(self.study, numbers) for design in designs]
+        return pd.DataFrame(rows, columns=list(REFIT_COLUMNS)).astype(REFIT_COLUMNS)
+
+
+def _working(family: Family, y: np.ndarray, at: Point) -> np.ndarray:
+    """The outcome that the approximation takes: on the scale of mu or, for successes, their share.
+
+    A mean wastes much of what heavy-tailed or skewed errors say. Such errors give way to their efficient scores, whose
+    mean is as precise, in large samples, as the family's own likelihood.
+    """
+    if not family.has_sigma:
+        return y / at.limit
+    if family.is_normal or family.support == "positive":
+        return family.link(y, at)
+    nudge = 1e-4 * np.exp(at.log_sigma)
+    score = (family.log_density(y - nudge, at) - family.log_density(y + nudge, at)) / (2 * nudge)
+    return at.mu + score / np.mean(score**2)
 
 
 def _outcome(study: Study, design: Design, draws: np.ndarray) -> dict[str, float]:

@@ -1,0 +1,71 @@
+"""A finished plan, and its files."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from asymreg.config.files import check_format, validate
+from asymreg.config.plan import Planning
+from asymreg.errors import DataError
+from asymreg.paths import replacing
+from asymreg.planning import summary
+from asymreg.planning.files import TABLES, PlanFolder
+from asymreg.tables import read_csv, write_csv
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, repr=False)
+class Plan:
+    """Every number here comes from simulated studies."""
+
+    settings: Planning
+    """With every default filled in."""
+    about: dict[str, Any]
+    """Facts about the truth that the studies were drawn from."""
+    studies: pd.DataFrame
+    """The truth, the estimate and its 97% interval in each study at each design. Half-lives are in logs."""
+    refits: pd.DataFrame
+    """The same from full fits, and whether each passed the convergence gate."""
+
+    @cached_property
+    def designs(self) -> pd.DataFrame:
+        """Each design's cost, precision and chance of detection."""
+        return summary.designs(self.studies, self.settings)
+
+    @cached_property
+    def checks(self) -> pd.DataFrame:
+        """How the approximation agrees with full refits."""
+        return summary.agreement(self.studies, self.refits)
+
+    @property
+    def cheapest(self) -> dict[str, Any] | None:
+        """The row of `designs` for the cheapest design that meets the target, if any does."""
+        return summary.cheapest(self.designs)
+
+    def __repr__(self) -> str:
+        from asymreg.planning.words import summary_lines
+
+        return "\n".join(summary_lines(self))
+
+    def write_tables(self, folder: PlanFolder) -> None:
+        for name in TABLES:
+            write_csv(getattr(self, name), folder.table(name))
+        about = {"format": FORMAT, "settings": self.settings.model_dump(), "about": self.about}
+        with replacing(folder.about) as scratch:
+            scratch.write_text(json.dumps(about, indent=2), encoding="utf-8")
+
+    @classmethod
+    def load(cls, root: str | Path) -> Self:
+        folder = PlanFolder(Path(root))
+        if not folder.about.is_file():
+            raise DataError(f"{root} holds no finished plan. `asymreg plan` makes one.")
+        stored = json.loads(folder.about.read_text(encoding="utf-8"))
+        check_format(stored["format"], FORMAT, folder.about.name)
+        studies = read_csv(folder.table("studies"))
+        refits = read_csv(folder.table("refits")).astype(summary.REFIT_COLUMNS)
+        return cls(validate(Planning, stored["settings"]), stored["about"], studies, refits)
