@@ -10,6 +10,7 @@ table_2:
 table_3:
   1: {a: [0.9, 1.08], b: [0.79, 1.33], r: [-2.43, 2.68]}
   5: {a: [-1.46, 2.50], b: [0.139, 1.11], r: [-13, 11.8]}
+figure_2_crossing: 100
 examples:
   emg: {participants: "40"}
   emg_drug: {participants: "130"}

@@ -18,7 +18,4 @@ model:
     a: normal(0, 2)
     b: normal(0, 2)
     r: normal(0, 1)
-comparison:
-  high_k: drop
-  refits: 2
 truncate: []

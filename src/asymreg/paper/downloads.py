@@ -16,9 +16,10 @@ MARKERS = {"angry": 5, "happy": 6, "neutral": 7}
 """Columns, from 0. A stimulus starts where its marker falls."""
 
 
-def download(url: str, checksums: dict[str, str], paths: list[Path]) -> None:
-    for (file, checksum), path in zip(checksums.items(), paths, strict=True):
-        fetch(f"{url}/{path.name}", checksum, file, path)
+def download(url: str, checksums: dict[str, str], folder: Path) -> None:
+    """`folder` is laid out like a mirror."""
+    for file, checksum in checksums.items():
+        fetch(f"{url}/{Path(file).name}", checksum, file, folder / file)
 
 
 def write_epochs(paths: list[Path], source: Emg, target: Path) -> None:
@@ -27,7 +28,7 @@ def write_epochs(paths: list[Path], source: Emg, target: Path) -> None:
 
 
 def epochs(paths: Sequence[Path], source: Emg) -> pd.DataFrame:
-    """A row for each sample of a baseline or an epoch, timed at its middle. A file's name starts with its participant."""
+    """A row for each sample of a baseline or an epoch, timed at its middle. Names start with the participant."""
     steps = np.arange(-round(source.baseline * HERTZ), round(source.epoch * HERTZ))
     tables = []
     for path in paths:

@@ -138,7 +138,9 @@ def read(paths: Sequence[Path], schema: Schema, source: Source) -> Table:
 def _their_names(schema: Schema, source: Source) -> dict[str, str]:
     for name in [*source.columns, *source.levels]:
         if name not in schema.columns:
-            raise ConfigError(f"'{name}' is not one of our columns, which go on the left. {suggest(name, schema.columns)}")
+            raise ConfigError(
+                f"'{name}' is not one of our columns, which go on the left. {suggest(name, schema.columns)}"
+            )
     names = {name: source.columns.get(name, name) for name in schema.columns}
     for ours, column in schema.columns.items():
         if names[ours] is None and column.default is None:

@@ -12,10 +12,12 @@ from asymreg.folder import Folder
 from asymreg.inference import storage
 from asymreg.inference.fit import Fit
 from asymreg.inference.fitting import fit
+from asymreg.model.draws import typical_values
 from asymreg.model.spec import build
 from asymreg.reading.files import read_table
 from asymreg.reading.prepare import prepare
 from asymreg.summaries.estimates import diagnostics, estimates
+from asymreg.summaries.intervals import describe
 from asymreg.summaries.predictions import predict
 from asymreg.tables import write_csv
 from asymreg.trials import Trials
@@ -33,6 +35,7 @@ def series(config: Analysis, data: Path, folder: Path, cores: int = 1) -> None:
     compared, scores, dropped = drop_and_refit(fits, config.comparison, cores)
     comparison = compare(scores, {name: each.passed for name, each in compared.items()})
     write_csv(comparison.assign(dropped=len(dropped)), out.table("comparison"))
+    write_csv(_parameters(fits["asymptotic"]), out.table("parameters"))
     checks, growth = [diagnostics(each) for each in fits.values()], []
     for until in [] if config.truncate == "auto" else config.truncate:
         for name in ("stationary", "asymptotic"):
@@ -60,6 +63,14 @@ def individuals(config: Analysis, trials: Path, folder: Path, cores: int = 1) ->
             tables[name].append(table.assign(participant=participant))
     for name, parts in tables.items():
         write_csv(pd.concat(parts) if parts else pd.DataFrame(columns=["participant"]), folder / f"{name}.csv")
+
+
+def _parameters(fit: Fit) -> pd.DataFrame:
+    """Nothing is withheld for being an extrapolation, which is what these fits are meant to show."""
+    draws = pd.DataFrame({name: typical_values(fit.model, fit.draws)[name][0] for name in "abr"})
+    table = pd.DataFrame({"quantity": list(draws)} | describe(draws.to_numpy().T))
+    table = table.assign(below_zero=(draws < 0).mean().to_numpy(), with_r=draws.corr()["r"].to_numpy())
+    return table if fit.counts else table[["quantity"]].reindex(columns=table.columns)
 
 
 def _fit(rows: pd.DataFrame, config: Analysis, name: str, cores: int) -> Fit:

@@ -1,6 +1,5 @@
 """config/sources/: where each example's raw data lie, what their columns are called, and how they are cleaned."""
 
-import os
 from pathlib import Path
 from typing import Literal, Self
 
@@ -8,9 +7,9 @@ from pydantic import PositiveFloat
 
 from asymreg.config.files import read_yaml, validate
 from asymreg.config.section import Section, Text, Texts
-from asymreg.errors import ConfigError
 
-MIRROR = "ASYMREG_DATA_MIRROR"
+type Kind = Literal["simulated", "supplied", "public"]
+
 LAYOUT = ("rows", "columns", "levels", "seconds", "onset", "signal", "sheet", "encoding", "decimal")
 """The keys that describe someone's files, and so do not apply to a stand-in."""
 
@@ -34,9 +33,10 @@ class Source(Section):
     encoding: Text | None = None
     decimal: Literal[".", ","] | None = None
 
-    def as_ours(self) -> Self:
-        """The same cleaning, for a file laid out like our template."""
-        return type(self)(**self.model_dump(exclude={*LAYOUT, "files"}))
+    @property
+    def describes_files(self) -> bool:
+        fields = type(self).model_fields
+        return any(getattr(self, key) != fields[key].default for key in LAYOUT if key in fields)
 
 
 class Emg(Source):
@@ -67,8 +67,6 @@ class Search(Timed):
 class Sources(Section):
     format: int = 1
     emg: Emg
-    emg_drug: Emg | None = None
-    """By default, the drug groups are in the files of `emg`."""
     self_reference: Timed
     search: Search
     capture: Timed
@@ -82,22 +80,6 @@ class Sources(Section):
         return {name: source for name, source in self if isinstance(source, Source)}
 
 
-def supplied(name: str, source: Source, data: Path) -> list[str]:
-    """The patterns, below `data`, of the files that someone has supplied. With none, the example is simulated."""
-    folder = data / "supplied" / name
-    if source.files:
-        return source.files
-    if folder.is_dir() and any(not path.name.startswith(".") for path in folder.iterdir()):
-        return [f"supplied/{name}"]
-    if source.as_ours().model_dump() != source.model_dump():
-        raise ConfigError(
-            f"The config describes your {name} files, but {folder} holds none. Put them there, or name them in `files`."
-        )
-    return []
-
-
-def in_mirror(source: Source) -> list[Path]:
-    """The files of a source that has no address, or none unless the mirror holds them all."""
-    mirror = os.environ.get(MIRROR)
-    paths = [Path(mirror).expanduser().absolute() / file for file in source.files] if mirror else []
-    return paths if all(path.is_file() for path in paths) else []
+class OpenSources(Sources):
+    emg_drug: Emg
+    """Both drug groups. The recordings of `emg` are of one."""

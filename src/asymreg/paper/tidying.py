@@ -13,6 +13,7 @@ from asymreg.paper.schemas import SCHEMAS, Table, read
 from asymreg.paper.sources import Emg, Search, Source, Timed
 from asymreg.paths import replacing
 from asymreg.reading.exclusions import Reasons, first_reason
+from asymreg.reading.locate import find_files
 
 TRIAL = ["participant", "drug", "trial", "emotion", "muscle"]
 
@@ -141,8 +142,8 @@ def tidy(name: str, paths: Sequence[Path], source: Source) -> tuple[pd.DataFrame
     return rows, {"left_out": dict(+table.left_out), "notes": table.notes, "rows": len(rows)}
 
 
-def write(name: str, paths: list[Path], source: Emg | Timed | Search, target: Path, account: Path) -> None:
-    rows, about = tidy(name, paths, source)
+def write(name: str, patterns: list[str], source: Emg | Timed | Search, target: Path, account: Path) -> None:
+    rows, about = tidy(name, find_files(patterns, Path()), source)
     with replacing(target) as scratch:
         rows.to_parquet(scratch, index=False)
     with replacing(account) as scratch:

@@ -34,7 +34,7 @@ class StandIn(Section):
 
 
 class Series(Section):
-    """One participant's values at `points` even steps of time: a curve, or else the line start + slope × t."""
+    """One participant's values at `points` even steps of time: a curve, or else the line start + slope * t."""
 
     points: PositiveInt
     step: PositiveFloat = 1

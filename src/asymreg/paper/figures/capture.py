@@ -1,22 +1,13 @@
 """Oculomotor capture, one participant at a time."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from asymreg.figures import theme
 from asymreg.paper.figures import panels
-from asymreg.tables import read_csv
-from asymreg.trials import Trials
 
 MOST_SHOWN, BINS = 12, 8
-
-
-def draw(trials: Path, individuals: Path, origin: float, simulated: bool, png: Path) -> None:
-    rows, curves = Trials.load(trials).kept, read_csv(individuals / "curves.csv")
-    panels.publish(layout, png.with_suffix(""), simulated, rows, curves, origin)
 
 
 def layout(rows: pd.DataFrame, curves: pd.DataFrame, origin: float) -> Figure:
@@ -26,7 +17,9 @@ def layout(rows: pd.DataFrame, curves: pd.DataFrame, origin: float) -> Figure:
         page.text(0.02, 0.5, "No participant could be fitted alone.")
         return page
     ranked = rows[rows["participant"].isin(curves["participant"])].groupby("participant", observed=True)["y"].mean()
-    shown = ranked.sort_values().index[np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_SHOWN)).round().astype(int)]
+    shown = ranked.sort_values().index[
+        np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_SHOWN)).round().astype(int)
+    ]
     page, axes = theme.panels(len(shown), height=1.3, sharex=True, sharey=True)
     for panel, participant in zip(axes, shown, strict=True):
         own, curve = rows[rows["participant"] == participant], curves[curves["participant"] == participant]

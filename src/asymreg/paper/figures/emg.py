@@ -1,34 +1,18 @@
 """Figures 3 and 4, and the intervals with independent and with AR(1) errors."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from asymreg.figures import theme
-from asymreg.inference import storage
 from asymreg.inference.fit import Fit
 from asymreg.paper.figures import panels
-from asymreg.summaries.estimates import estimates
-from asymreg.trials import FACTOR, Trials
+from asymreg.trials import FACTOR
 
 MUSCLES = {"CS": theme.BLUE, "ZM": theme.RED}
 KEY = {"Corrugator (CS)": theme.BLUE, "Zygomaticus (ZM)": theme.RED}
 OUTCOME, TIME = "Log ratio to baseline", "Time from onset (s)"
-
-
-def draw_bins(trials: Path, simulated: bool, png: Path) -> None:
-    panels.publish(figure_3, png.with_suffix(""), simulated, Trials.load(trials).kept)
-
-
-def draw_fit(fit: Path, simulated: bool, png: Path) -> None:
-    panels.publish(figure_4, png.with_suffix(""), simulated, storage.load(fit))
-
-
-def draw_errors(fit: Path, other: Path, simulated: bool, png: Path) -> None:
-    panels.publish(errors, png.with_suffix(""), simulated, storage.load(fit), storage.load(other))
 
 
 def figure_3(rows: pd.DataFrame) -> Figure:
@@ -78,11 +62,10 @@ def figure_4(fit: Fit) -> Figure:
     return page
 
 
-def errors(independent: Fit, autoregressive: Fit) -> Figure:
+def errors(independent: pd.DataFrame, autoregressive: pd.DataFrame) -> Figure:
     page, axes = theme.panels(2, height=2.1)
     models = {"Independent errors, one σ": theme.GREY, "AR(1) errors, a σ for each participant and muscle": theme.GREEN}
-    for fit, colour, shift in zip((independent, autoregressive), models.values(), (-0.12, 0.12), strict=True):
-        table = estimates(fit)
+    for table, colour, shift in zip((independent, autoregressive), models.values(), (-0.12, 0.12), strict=True):
         for panel, quantity in zip(axes, ("a", "r"), strict=True):
             own = table[table["quantity"] == quantity]
             panels.whiskers(panel, np.arange(len(own)) + shift, own, colour)

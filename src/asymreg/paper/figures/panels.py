@@ -96,7 +96,9 @@ def posteriors(axes: Axes, fit: Fit, name: str, colours: Mapping[str, str], labe
     axes.locator_params(axis="x", nbins=4)
 
 
-def ribbon(axes: Axes, x: np.ndarray, values: np.ndarray, colour: str, masses: Sequence[float] = (WIDE, NARROW)) -> None:
+def ribbon(
+    axes: Axes, x: np.ndarray, values: np.ndarray, colour: str, masses: Sequence[float] = (WIDE, NARROW)
+) -> None:
     """The median and highest-density bands of values that are [x, draw]."""
     for mass in masses:
         axes.fill_between(x, *hdi(values, mass), color=colour, alpha=0.2, linewidth=0)

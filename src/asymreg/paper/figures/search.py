@@ -1,22 +1,15 @@
 """Figure 8."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from asymreg.figures import theme
-from asymreg.inference import storage
 from asymreg.inference.fit import Fit
 from asymreg.paper.figures import panels
 
 COLOURS = {"long first": theme.BLUE, "long after long": theme.RED, "long after short": theme.GREEN}
 TRIALS_IN_A_BIN = 8
-
-
-def draw(fit: Path, simulated: bool, png: Path) -> None:
-    panels.publish(figure_8, png.with_suffix(""), simulated, storage.load(fit))
 
 
 def figure_8(fit: Fit) -> Figure:

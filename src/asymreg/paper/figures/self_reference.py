@@ -1,38 +1,20 @@
 """Figures 5, 6 and 7."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import gaussian_kde
 
 from asymreg.figures import theme
-from asymreg.folder import Folder
-from asymreg.inference import storage
 from asymreg.inference.fit import Fit
 from asymreg.paper.figures import panels
 from asymreg.paper.tables import RIVALS, SELF
 from asymreg.summaries.intervals import WIDE
-from asymreg.tables import read_csv
-from asymreg.trials import Trials
 
 COLOURS = dict(zip((SELF, *RIVALS), (theme.RED, theme.BLUE, theme.ORANGE, theme.GREEN), strict=True))
 NAMES = {name: name.replace("nomatch", "no match").replace(":", ", ").capitalize() for name in COLOURS}
 KEY = {NAMES[name]: colour for name, colour in COLOURS.items()}
 TRIALS_IN_A_BIN = 8
-
-
-def draw_densities(trials: Path, simulated: bool, png: Path) -> None:
-    panels.publish(figure_5, png.with_suffix(""), simulated, Trials.load(trials).kept)
-
-
-def draw_fit(fit: Path, simulated: bool, png: Path) -> None:
-    panels.publish(figure_6, png.with_suffix(""), simulated, storage.load(fit))
-
-
-def draw_settling(tables: Path, simulated: bool, png: Path) -> None:
-    panels.publish(figure_7, png.with_suffix(""), simulated, read_csv(Folder(tables.parent).table("settling")))
 
 
 def figure_5(rows: pd.DataFrame) -> Figure:

@@ -1,7 +1,6 @@
 """The figures that need no outside data: 1, 2, 9 and 10, and the three models on three trends."""
 
 import itertools
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,40 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from asymreg.figures import theme
-from asymreg.folder import Folder
-from asymreg.inference import storage
 from asymreg.inference.fit import Fit
 from asymreg.paper.figures import panels
 from asymreg.paper.stand_ins import expected
 from asymreg.paper.truth import Series
 from asymreg.summaries.intervals import WIDE
-from asymreg.tables import read_csv
 
 MODELS = {"stationary": theme.ORANGE, "linear": theme.GREEN, "asymptotic": theme.BLUE}
 LABELS = {"a": "Asymptote a", "b": "Start b", "r": panels.RATE}
 MOST_POINTS = 1500
-
-
-def draw_curve(png: Path) -> None:
-    panels.publish(figure_1, png.with_suffix(""), False)
-
-
-def draw_growth(folder: Path, truth: Series, png: Path) -> None:
-    growth = read_csv(Folder(folder).table("growth"))
-    panels.publish(figure_2, png.with_suffix(""), True, _load(folder).model.rows, growth, truth)
-
-
-def draw_no_trend(narrow: Path, wide: Path, png: Path) -> None:
-    panels.publish(figure_9, png.with_suffix(""), True, _load(narrow), _load(wide))
-
-
-def draw_linear(folder: Path, truth: Series, png: Path) -> None:
-    panels.publish(figure_10, png.with_suffix(""), True, _load(folder), truth)
-
-
-def draw_trends(folders: list[Path], png: Path) -> None:
-    fits = {folder.name: [_load(folder, name) for name in MODELS] for folder in folders}
-    panels.publish(trends, png.with_suffix(""), True, fits)
 
 
 def figure_1() -> Figure:
@@ -132,10 +106,6 @@ def trends(fits: dict[str, list[Fit]]) -> Figure:
     panels.letter(axes)
     panels.key(page, {name.capitalize(): colour for name, colour in MODELS.items()})
     return page
-
-
-def _load(folder: Path, model: str = "asymptotic") -> Fit:
-    return storage.load(Folder(folder).fit(model))
 
 
 def _scatter(axes: Axes, rows: pd.DataFrame) -> None:
