@@ -26,6 +26,13 @@ else:
 
     include: "workflow/rules/form_study.smk"
 
+    if Path("config/sources").is_dir():
+
+        include: "workflow/rules/paper_data.smk"
+        include: "workflow/rules/paper_examples.smk"
+        include: "workflow/rules/paper.smk"
+        include: "workflow/rules/open_data.smk"
+
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
@@ -37,5 +44,5 @@ include: "workflow/rules/form.smk"
 # Snakemake ignores a default target in an included file.
 rule all:
     input:
-        ANALYSES[""].report if OWN else PLAN_FOLDER.report if "plan" in config else rules.form_study.input,
+        ANALYSES[""].report if OWN else PLAN_FOLDER.report if "plan" in config else ["results/paper/report.html", "results/paper/report.pdf"],
     default_target: True

@@ -13,23 +13,28 @@ _LINES = {
     "job": r"(?:local)?(?:rule|checkpoint) (\w+):$",
     "error": r"Error in rule (\w+):$",
     "log": r"    log: (.*?\.log)\b",
+    "message": r"    message: (.*)",
     "number": r"    jobid: (\d+)$",
     "finished": r"Finished jobid: (\d+)",
     "total": r"total +(\d+)$",
     "retry": r"Trying to restart job (\d+)",
     "idle": r"(Nothing to be done)",
+    "skip": r"(Skipping \w+: .*)",
 }
 _WHICH = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _LINES.items()))
 MOST_FAULTS, MOST_LINES = 5, 12
+KILLED = "It was killed, perhaps for want of memory. Try fewer --cores."
 
 
 class Progress:
     def __init__(self, directory: Path, log: Path) -> None:
         self.directory, self.log = directory, log
-        self.total, self.done = 0, 0
+        self.total, self.done, self.warned = 0, 0, False
         self.running: dict[str, str] = {}
         self.failed: dict[str, str] = {}
         """Each holds jobs' logs, by Snakemake's number for the job."""
+        self.reasons: dict[str, str] = {}
+        """What a cluster said of a job that failed, by its log."""
         self.block: dict[str, str] = {}
 
     def follow(self, output: Iterable[bytes]) -> str:
@@ -44,18 +49,25 @@ class Progress:
                     self._note(found.lastgroup, found[found.lastindex + 1], plain=not show)
                     if show and self.total:
                         show(self.done, self.total, ", ".join(filter(None, map(_title, self.running.values()))))
-        return self._faults() or _last_words(self.log, start)
+        if self.failed:
+            return self._faults()
+        said = _text(self.log, start)
+        last = "\n".join(line[:300] for line in said.splitlines()[-MOST_LINES:])
+        return f"Snakemake stopped:\n{last}\nThe log is {self.log.absolute()}"
 
     def _note(self, kind: str, value: str, plain: bool) -> None:
         if kind == "total":
             self.total = int(value)
         elif kind == "idle":
             say("Nothing to do: the results are up to date.")
+        elif kind == "skip":
+            say(value)
         elif kind == "retry":
             say(f"Trying again: {_title(self.failed.pop(value, ''))}")
         elif kind == "finished":
             self.done += 1
-            if (title := _title(self.running.pop(value, ""))) and plain:
+            title = _title(self.running.pop(value, "")) or "done" * (self.done == self.total)
+            if title and plain:
                 say(f"[{self.done}/{self.total}] {title}")
         elif kind in ("job", "error"):
             self.block = {kind: value}
@@ -66,17 +78,29 @@ class Progress:
 
     def _place(self, number: str, log: str) -> None:
         if "error" in self.block:
-            self.failed[number] = self.running.pop(number, log)
+            self.failed[number] = log = self.running.pop(number, log)
+            if "SLURM" in self.block.get("message", ""):
+                self.reasons[log] = self.block["message"].partition("For further")[0].partition("Detailed")[0].strip()
         else:
             self.running[number] = log
-            if log.startswith(".snakemake/compiled") and not _compiled_before():
-                say(f"{_title(log)}: this happens once, and takes a few minutes.")
+            if log.startswith(".snakemake/compiled") and not (self.warned or _compiled_before()):
+                self.warned = True
+                say("Getting the tools and compiling the models. This happens once, and takes a few minutes.")
 
     def _faults(self) -> str:
         logs = list(dict.fromkeys(self.failed.values()))
-        faults = [f"{_title(log)} failed. {_last_words(self.directory / log)}" for log in logs[:MOST_FAULTS]]
+        faults = [f"{_title(log)} failed. {self._why(log)}" for log in logs[:MOST_FAULTS]]
         faults += [f"{len(logs) - MOST_FAULTS} more jobs failed; see {self.log}."] * (len(logs) > MOST_FAULTS)
-        return "\n".join([*faults, "Finished work is kept: the same command carries on from here."]) if logs else ""
+        return "\n".join([*faults, "Finished work is kept: the same command carries on from here."])
+
+    def _why(self, log: str) -> str:
+        path = self.directory / log
+        said = _text(path)
+        _, ours, message = f"\n{said}".rpartition(f"\n{FAULT}")
+        if not ours:
+            message = f"It did not expect this: {said.splitlines()[-1]}" if "Traceback" in said else ""
+        message = " ".join(filter(None, [message, self.reasons.get(log)])) or KILLED
+        return f"{message}\nThe log is {(path if path.exists() else self.log).absolute()}"
 
 
 def _compiled_before() -> bool:
@@ -90,19 +114,8 @@ def _title(log: str) -> str:
     return f"{'/'.join(group)}: " * bool(group) + path.stem.replace("_", " ")
 
 
-def _last_words(log: Path, start: int = 0) -> str:
-    """The message at the end of a log, and where the log is."""
-    text = log.read_bytes()[start:].decode(errors="replace").strip() if log.is_file() else ""
-    _, ours, message = f"\n{text}".rpartition(f"\n{FAULT}")
-    if not ours:
-        lines = text.splitlines()
-        if "Traceback" in text:
-            message = f"It did not expect this: {lines[-1]}"
-        elif log.name == "snakemake.log":
-            message = "Snakemake stopped:\n" + "\n".join(line[:300] for line in lines[-MOST_LINES:])
-        else:
-            message = "It was killed, perhaps for want of memory or time. Try fewer --cores."
-    return f"{message}\nThe log is {log.absolute()}"
+def _text(log: Path, start: int = 0) -> str:
+    return log.read_bytes()[start:].decode(errors="replace").strip() if log.is_file() else ""
 
 
 @contextmanager
