@@ -185,7 +185,7 @@ def _formulas(rows: pd.DataFrame, settings: Settings, factors: list[str], covari
     """A formula for each parameter that the model has. Covariates that are constant in a series enter a, b and r."""
     family, curve = FAMILIES[settings.family], CURVES[settings.curve]
     cells, constant = (frozenset(factors),), Formula((frozenset(),))
-    levels = rows.groupby(["participant", "condition"], observed=True)[[COVARIATE + name for name in covariates]]
+    levels = rows.groupby(["participant", "condition"], observed=True)
     steady = tuple(frozenset([name]) for name in covariates if levels[COVARIATE + name].nunique().max() == 1)
     varying = Formula(cells, cells)
     formulas = {name: constant if name == "shape" else Formula(cells + steady, cells) for name in curve.parameters}
