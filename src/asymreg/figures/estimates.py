@@ -16,7 +16,10 @@ MOST_SETTLING = len(theme.PALETTE)
 def estimates(study: Study) -> Figure | None:
     colours = study.colours
     own = study.rows("estimates", model=study.config.lead).dropna(subset="median")
-    found = {name: study.described(own[own["quantity"] == name], name) for name in words.QUANTITIES}
+    found = {
+        name: study.described(own[own["quantity"] == name], name)
+        for name in words.headline(study.tables["verdicts"], study.config)
+    }
     found = {name: rows for name, rows in found.items() if len(rows)}
     if not found or len(colours) < 2:
         return None

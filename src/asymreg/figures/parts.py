@@ -62,8 +62,7 @@ class Study:
 
     def described(self, frame: pd.DataFrame, quantity: str) -> pd.DataFrame:
         """The rows of drawn conditions whose verdict leaves this quantity a meaning."""
-        verdicts = self.tables["verdicts"].set_index("condition")["verdict"]
-        names = [name for name in self.colours if verdicts[name] not in words.WITHOUT.get(quantity, ())]
+        names = self.colours.keys() - set(words.without(self.tables["verdicts"], quantity))
         return frame[frame["condition"].isin(names)] if len(frame) else frame
 
     def by_condition(self, height: float, y_label: str) -> tuple[Figure, Iterator[tuple[Axes, str, str]]]:

@@ -8,7 +8,6 @@ import pandas as pd
 from asymreg.config.analysis import Analysis
 from asymreg.figures.parts import MOST_CONDITIONS
 from asymreg.inference import gate
-from asymreg.model.curves import CURVES
 from asymreg.model.families import FAMILIES
 from asymreg.report.answer import answer
 from asymreg.report.cautions import cautions, clearly_worse
@@ -33,14 +32,21 @@ def gather(tables: Tables, config: Analysis, figures: Path) -> dict[str, Any]:
     return {
         "title": config.title or f"How {config.data.outcome} changes with {config.data.time or 'practice'}",
         **{"config": config, "data": config.data, "settings": found.settings, "about": found.about.to_dict()},
-        **{"family": FAMILIES[found.settings.family], "settles": CURVES[found.settings.curve].settles},
+        **{
+            "family": FAMILIES[found.settings.family],
+            "settles": found.settles,
+            "curve": found.curve,
+            "shown": found.shown,
+            "level": found.level,
+        },
         **{"outcome": found.outcome, "time_unit": words.time_unit(config), "time": found.time, "where": found.where},
         **{"wide": WIDE, "narrow": NARROW, "done": practice.DONE, "gate": gate},
         **{"answer": answer(found), "cautions": cautions(found), "informative": found.informative},
         **{"exhibit": exhibits(found), "figures": {path.stem for path in figures.glob("*.png")}},
         **{"verdicts": set(found.verdicts), "conditions": len(found.verdicts), "most_conditions": MOST_CONDITIONS},
-        **{"pairs": len(found.contrasts("asymptote")), "most_pairs": MOST_PAIRS},
-        "withheld_start": tables["estimates"]["note"].astype(str).str.contains("time 0").any(),
+        **{"pairs": len(found.contrasts(found.level)), "most_pairs": MOST_PAIRS},
+        "withheld_half_life": bool(words.without(tables["verdicts"], "half_life")),
+        "withheld_start": tables["estimates"].query("model == @config.lead")["note"].str.contains("time 0").any(),
         "participants_shown": tables["participant_curves"]["participant"].nunique(),
         "misfits": list(tables["misfit"].query("misfit")["condition"]) if found.informative else [],
         "ranking": _ranking(tables["comparison"]),

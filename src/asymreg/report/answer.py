@@ -1,11 +1,11 @@
 """The answer in plain words: did behaviour settle, and do the conditions differ once it has?"""
 
-import math
+from collections.abc import Iterator
 
 import pandas as pd
 
 from asymreg.report import text
-from asymreg.report.findings import Findings, estimate, span, to_place
+from asymreg.report.findings import Findings, Paragraph, differs, estimate, span, to_place
 from asymreg.summaries import words
 from asymreg.summaries.intervals import WIDE
 
@@ -16,108 +16,130 @@ PHRASES = {
     "non_monotonic": "{outcome} both rose and fell{where}, so no asymptote describes it.",
     "unclear": "The data cannot tell whether {outcome} settled{where}.",
 }
+COMPARED = {"asymptote": "in their asymptotes", "last": "where the data end", "end": "where the data end"}
 
 
-def answer(found: Findings) -> list[tuple[str, str]]:
-    """Paragraphs, each a finding and its detail."""
+def answer(found: Findings) -> list[Paragraph]:
     if not found.about["counts"]:
         advice = found.tables["diagnostics"].set_index("model")["note"][found.config.lead]
         return [("There is no answer, because the model could not be fitted reliably.", advice)]
     if found.settings.prior_only:
         return [("These results come from the priors alone.", "They show what the model expects before it sees data.")]
-    if found.estimates("half_life").empty and "r" not in set(found.tables["priors"]["parameter"]):
+    if not found.settles:
         curve = found.settings.curve
         advice = f"The {curve} curve cannot show whether behaviour settled. Add the asymptotic curve to find out."
-        return [("No model with a rate of change was fitted.", advice), *_difference(found)]
-    return [_settling(found), *_difference(found), *_practice(found)]
+        return [("No curve that levels off was fitted.", advice), *_difference(found)]
+    return [*_settling(found), *_difference(found), *_practice(found)]
 
 
-def _settling(found: Findings) -> tuple[str, str]:
-    sentences = [
-        phrase.format(outcome=found.outcome, where=found.where(names))
-        for verdict, phrase in PHRASES.items()
-        if (names := found.judged(verdict))
-    ]
-    details = []
-    if reached := found.judged("reached"):
-        changes, halves = (
-            found.estimates(name)["median"].reindex(reached).dropna() for name in ("change", "half_life")
-        )
-        where = "" if len(reached) == len(found.verdicts) else "Where it settled, "
-        moves = [
-            f"{word} by {span(part.abs())}"
-            for word, part in (("fell", changes[changes < 0]), ("rose", changes[changes > 0]))
-            if len(part)
-        ]
-        half = f"{span(halves)} {words.time_unit(found.config)}"
-        sentence = (
-            f"it {' or '.join(moves)}, and half of that change took {half}." if moves else f"its half-life was {half}."
-        )
-        details.append(where + sentence if where else sentence[0].upper() + sentence[1:])
-    if len(found.verdicts) == 1 and not reached:
-        details.append(found.tables["verdicts"]["reason"].iloc[0])
-    if len(found.verdicts) == 1 and found.judged("reached", "no_change"):
-        details.append(f"Its asymptote is {estimate(found.estimates('asymptote').iloc[0])}.")
-    return " ".join(sentences), " ".join(details)
+def _settling(found: Findings) -> Iterator[Paragraph]:
+    for verdict, phrase in PHRASES.items():
+        if names := found.judged(verdict):
+            yield phrase.format(outcome=found.outcome, where=found.where(names)), _detail(found, verdict, names)
 
 
-def differs(pairs: pd.DataFrame, null: float = 0) -> pd.Series:
-    return (pairs["hdi_low"] > null) | (pairs["hdi_high"] < null)
+def _detail(found: Findings, verdict: str, names: list[str]) -> str:
+    if verdict == "reached":
+        return _change(found, names)
+    if len(names) == 1:
+        return found.tables["verdicts"].set_index("condition")["reason"][names[0]]
+    return {
+        "not_reached": "Those asymptotes are extrapolations, and a longer study is needed to see them.",
+        "no_change": "So a plain mean loses little, though individuals may still change.",
+        "non_monotonic": "Fatigue, breaks or a change of task can do this. Read the curve from the figure.",
+        "unclear": "The verdicts give the reasons.",
+    }[verdict]
 
 
-def _difference(found: Findings) -> list[tuple[str, str]]:
-    quantity = "end" if found.settings.curve == "linear" else "asymptote"
-    if (pairs := found.contrasts(quantity)).empty:
-        return []
-    what = {"linear": "at the last trial", "stationary": "in their level"}.get(
-        found.settings.curve, "in their asymptotes"
+def _change(found: Findings, names: list[str]) -> str:
+    changes, halves, levels = (
+        rows[rows.index.isin(names)] for rows in map(found.estimates, ("change", "half_life", "asymptote"))
     )
+    level = f"It settled at {estimate(levels.iloc[0])}. " if len(names) == 1 else ""
+    half, sizes = f"{span(halves)} {words.time_unit(found.config)}", changes["median"]
+    moves = [
+        f"{word} by {span(part.assign(median=part['median'].abs()))}"
+        for word, part in (("fell", changes[sizes < 0]), ("rose", changes[sizes > 0]))
+        if len(part)
+    ]
+    if len(changes) < len(names):
+        return f"{level}The change still to come halved every {half}."
+    return f"{level}From its start it {' or '.join(moves)}, and half of that change took {half}."
+
+
+def _difference(found: Findings) -> Iterator[Paragraph]:
+    if (pairs := found.contrasts(found.level)).empty:
+        return
+    what = "in their level" if found.settings.curve == "stationary" else COMPARED[found.level]
     clear = pairs[differs(pairs)]
-    shown = clear if len(clear) else pairs
-    top = shown.iloc[int(shown["median"].abs().argmax())].copy()
+    top = _largest(clear if len(clear) else pairs)
+    sure = text.probability(1 - top["p_smaller"])
+    gap = (
+        f"{found.outcome} is higher in {top['first']} than in {top['second']} by {estimate(top)} (probability {sure})."
+    )
+    if clear.empty:
+        finding = f"The conditions do not clearly differ {what}."
+        most = to_place(pairs[["hdi_low", "hdi_high"]].abs().max(axis=None), top)
+        detail = "" if len(pairs) == 1 else f"Every {WIDE:.0%} interval includes zero. At most, "
+        detail += f"{gap} That is no proof that they are equal: a difference as large as {most} is possible."
+    elif len(pairs) == 1:
+        finding, detail = f"The conditions differ {what}.", gap
+    else:
+        finding = f"The conditions differ {what}."
+        if len(clear) <= 2 * (1 - WIDE) * len(pairs):
+            finding = f"Few conditions differ {what}, and with so many pairs those may be chance."
+        counted = f"The {WIDE:.0%} interval excludes zero for {len(clear):,} of {len(pairs):,} pairs."
+        detail = f"{_odd_one_out(pairs, clear) or counted} At most, {gap}"
+    if found.level == "last" and found.judged("not_reached", "unclear"):
+        detail += (
+            " Asymptotes that may not have been reached are extrapolations, so they are not what is compared here."
+        )
+    if left_out := found.judged("non_monotonic"):
+        detail += f" This leaves out the curves that rise and fall{found.where(left_out)}."
+    yield finding, detail
+
+
+def _largest(pairs: pd.DataFrame) -> pd.Series:
+    """The pair that differs most, with the higher condition first."""
+    top = pairs.iloc[int(pairs["median"].abs().argmax())].copy()
     if top["median"] < 0:
         top[["first", "second"]] = top["second"], top["first"]
         top[["median", "hdi_low", "hdi_high"]] = -top["median"], -top["hdi_high"], -top["hdi_low"]
         top["p_smaller"] = 1 - top["p_smaller"]
-    sure = text.probability(1 - top["p_smaller"])
-    gap = f"{top['first']} lies above {top['second']} by {estimate(top)}, with probability {sure}."
-    if len(pairs) == 1:
-        detail = f"In {found.outcome}, {gap}"
-    elif len(clear):
-        detail = (
-            f"The {WIDE:.0%} interval excludes zero for {len(clear):,} of {len(pairs):,} pairs. In the largest, {gap}"
-        )
-    else:
-        detail = f"Every {WIDE:.0%} interval includes zero. In the largest difference, {gap}"
-    if not len(clear):
-        largest = pairs[["hdi_low", "hdi_high"]].abs().max(axis=None)
-        detail += (
-            f" That is no proof that they are equal: a difference as large as {to_place(largest, top)} is possible."
-        )
-    if "r" in set(found.tables["priors"]["parameter"]):
-        unsettled = set(found.judged("not_reached", "unclear")) & {*pairs["first"], *pairs["second"]}
-        detail += " Where behaviour is not known to have settled, this compares extrapolations." * bool(unsettled)
-    if len(clear) and len(clear) <= 2 * (1 - WIDE) * len(pairs):
-        return [(f"Few conditions differ {what}, and with so many pairs those may be chance.", detail)]
-    return [
-        (f"The conditions differ {what}." if len(clear) else f"The conditions do not clearly differ {what}.", detail)
-    ]
+    return top
 
 
-def _practice(found: Findings) -> list[tuple[str, str]]:
-    needed = found.tables["trials_needed"].dropna(subset="median")
+def _odd_one_out(pairs: pd.DataFrame, clear: pd.DataFrame) -> str:
+    """A sentence, if the clear differences are just those between one condition and the rest, all in one direction."""
+    others = len({*pairs["first"], *pairs["second"]}) - 1
+    falls = clear["median"] < 0
+    ends = {
+        "lower": clear["first"].where(falls, clear["second"]),
+        "higher": clear["second"].where(falls, clear["first"]),
+    }
+    for word, names in ends.items():
+        if len(clear) == others and names.nunique() == 1:
+            return f"{names.iloc[0]} is {word} than each of the other {others}, which do not clearly differ."
+    return ""
+
+
+def _practice(found: Findings) -> Iterator[Paragraph]:
+    needed = found.tables["trials_needed"].dropna(subset="median").assign(quantity="half_life")
     needed = needed[needed["condition"].isin(found.judged("reached"))]
     if needed.empty or found.config.data.trial:
-        return []
+        return
     slowest = needed.sort_values("median").groupby("who").last()
-    typical, done = slowest.loc["typical"], text.percent(slowest["share_done"].iloc[0])
-    scope = " in the slowest condition that settled" if len(found.verdicts) > 1 else ""
-    who = "for the typical participant" if found.about["participants"] > 1 else ""
-    detail = f"By then {done} of the change is over {who}{scope}: {estimate(typical)}.".replace("  ", " ").replace(
-        " :", ":"
-    )
+    typical = slowest.loc["typical"]
+    whose = " the typical participant's" if found.about["participants"] > 1 else " the"
+    scope = " in the slowest condition" * (len(found.verdicts) > 1)
+    scope += " that settled" * (len(found.judged("reached")) < len(found.verdicts))
+    took = f"{estimate(typical)} {words.time_unit(found.config)}"
+    detail = f"It takes {took} for {text.percent(typical['share_done'])} of{whose} change to be over{scope}."
     if "most" in slowest.index:
-        detail += f" Nine participants in ten get there by {found.time(slowest['median']['most'])}."
+        most = slowest["median"]["most"]
+        when = f"by {found.time(most)}" if most <= found.about["last_time"] else "only after the data end"
+        detail += f" Nine participants in ten get there {when}."
     if found.config.data.time or found.judged("not_reached", "non_monotonic", "unclear"):
-        return [(f"The change was nearly over by {found.time(typical['median'])}.", detail)]
-    return [(f"About {text.count(math.ceil(typical['median']), 'practice trial')} would have been enough.", detail)]
+        yield f"The change was nearly over by {found.time(typical['median'])}.", detail
+    else:
+        yield f"About {text.count(max(round(typical['median']), 1), 'practice trial')} would have been enough.", detail

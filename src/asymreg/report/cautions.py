@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import pandas as pd
 
 from asymreg.report import text
-from asymreg.report.findings import Findings
+from asymreg.report.findings import Findings, Paragraph
 from asymreg.summaries import words
 
 FEW_PARTICIPANTS, FEW_TRIALS, FEW_TIMES = 8, 10, 5
 CLEAR_ELPD, CLEAR_SES = 4, 2
 """A difference in elpd is clear if it is this large, and this many standard errors."""
-Caution = tuple[str, str]
 
 
-def cautions(found: Findings) -> list[Caution]:
+def cautions(found: Findings) -> list[Paragraph]:
     """Each is a finding, and what follows from it."""
     checks = [_gate, _misfit, _rivals, _predictive, _priors] if found.informative else []
     return [caution for check in [*checks, _thin, _selection] for caution in check(found)]
@@ -25,7 +24,7 @@ def clearly_worse(comparison: pd.DataFrame) -> pd.Series:
     return (gap > CLEAR_ELPD) & (gap > CLEAR_SES * comparison["diff_se"])
 
 
-def _gate(found: Findings) -> Iterator[Caution]:
+def _gate(found: Findings) -> Iterator[Paragraph]:
     for row in found.tables["diagnostics"].query("not passed_gate").to_dict("records"):
         if row["model"] == found.config.lead:
             yield "This fit is a demonstration, and its numbers are not reliable.", row["note"]
@@ -33,7 +32,7 @@ def _gate(found: Findings) -> Iterator[Caution]:
             yield f"The {row['model']} model has no place in the comparison.", row["note"]
 
 
-def _misfit(found: Findings) -> Iterator[Caution]:
+def _misfit(found: Findings) -> Iterator[Paragraph]:
     if len(bad := found.tables["misfit"].query("misfit")):
         worst = found.time(bad.sort_values("p")["worst_time"].iloc[0])
         yield (
@@ -43,7 +42,7 @@ def _misfit(found: Findings) -> Iterator[Caution]:
         )
 
 
-def _rivals(found: Findings) -> Iterator[Caution]:
+def _rivals(found: Findings) -> Iterator[Paragraph]:
     comparison = found.tables["comparison"].set_index("model")
     lead, best = found.config.lead, comparison.index[0]
     if not clearly_worse(comparison)[lead]:
@@ -55,7 +54,7 @@ def _rivals(found: Findings) -> Iterator[Caution]:
     yield f"The {best} model predicts clearly better than the {lead} model.", advice
 
 
-def _predictive(found: Findings) -> Iterator[Caution]:
+def _predictive(found: Findings) -> Iterator[Paragraph]:
     family, models = found.settings.family, found.config.models
     for row in found.tables["checks"].query("misfit").to_dict("records"):
         seen, expected, more = row["observed"], row["median"], row["observed"] > row["median"]
@@ -85,7 +84,7 @@ def _predictive(found: Findings) -> Iterator[Caution]:
             yield "Neighbouring residuals are alike.", f"Their correlation is {against}. {advice}"
 
 
-def _priors(found: Findings) -> Iterator[Caution]:
+def _priors(found: Findings) -> Iterator[Paragraph]:
     table = found.tables["sensitivity"].query("matters")
     for quantity, rows in table.groupby("quantity", sort=False):
         rows = rows[rows["condition"].isin(found.estimates(str(quantity)).index)]
@@ -96,7 +95,7 @@ def _priors(found: Findings) -> Iterator[Caution]:
             )
 
 
-def _thin(found: Findings) -> Iterator[Caution]:
+def _thin(found: Findings) -> Iterator[Paragraph]:
     conditions, people = found.tables["conditions"], found.about["participants"]
     if people == 1:
         yield "There is one participant.", "The results describe that person, and no population."
@@ -115,7 +114,7 @@ def _thin(found: Findings) -> Iterator[Caution]:
         yield f"Time takes few values{found.where(list(few['condition']))}.", "They cannot show the shape of a curve."
 
 
-def _selection(found: Findings) -> Iterator[Caution]:
+def _selection(found: Findings) -> Iterator[Paragraph]:
     """Only a change in exclusions biases a curve. The first row is that of all exclusions."""
     changes = found.tables["early_and_late"]
     for row in changes.groupby("kind", sort=False).head(1).to_dict("records"):

@@ -6,8 +6,7 @@ from functools import partial
 import pandas as pd
 
 from asymreg.report import text
-from asymreg.report.answer import differs
-from asymreg.report.findings import Findings, estimate, to_place
+from asymreg.report.findings import Findings, differs, estimate, to_place
 from asymreg.summaries import words
 from asymreg.summaries.checks import FAR
 
@@ -35,23 +34,33 @@ def _shown(
 
 
 def _estimates(rows: pd.DataFrame) -> pd.Series:
+    return pd.Series([_unbroken(estimate(row)) for _, row in rows.iterrows()], rows.index, object)
+
+
+def _unbroken(cell: str) -> text.Markdown:
     """Spaces that do not break keep an estimate on one line."""
-    return pd.Series(
-        [text.Markdown(text.escape(estimate(row)).replace(" ", "&nbsp;")) for _, row in rows.iterrows()],
-        rows.index,
-        object,
-    )
+    return text.Markdown(text.escape(cell).replace(" ", "&#160;"))
+
+
+def headline_frame(found: Findings) -> pd.DataFrame:
+    """The verdicts and main estimates as plain text. It has no rows if the fit failed the gate."""
+    if not found.about["counts"]:
+        return pd.DataFrame()
+    table = pd.DataFrame({"Verdict": found.verdicts.map(words.VERDICTS)})
+    for name in words.headline(found.tables["verdicts"], found.config):
+        if len(rows := found.estimates(name)):
+            table[_heading(found, name)] = rows.apply(estimate, axis=1).reindex(table.index).fillna(text.MISSING)
+    table = table if found.informative and found.settles else table.drop(columns="Verdict")
+    return table.rename_axis("Condition").reset_index(drop=not found.config.data.by)
+
+
+def _heading(found: Findings, quantity: str) -> str:
+    return "Level" if found.settings.curve == "stationary" else words.QUANTITIES[quantity]
 
 
 def headline(found: Findings) -> text.Markdown | None:
-    if not found.about["counts"]:
-        return None
-    table = pd.DataFrame({"Verdict": found.verdicts.map(words.VERDICTS)})
-    for name, heading in words.QUANTITIES.items():
-        table["Level" if found.settings.curve == "stationary" and name == "asymptote" else heading] = _estimates(
-            found.estimates(name)
-        )
-    return _shown(found, table.rename_axis("Condition").reset_index())
+    table = headline_frame(found)
+    return _shown(found, table, {name: _unbroken for name in table.columns if name != "Condition"})
 
 
 def reasons(found: Findings) -> text.Markdown | None:
@@ -61,29 +70,22 @@ def reasons(found: Findings) -> text.Markdown | None:
 
 
 def contrasts(found: Findings) -> text.Markdown | None:
-    """A row for each pair; if they are many, for those whose asymptotes differ most surely."""
-    level = "end" if found.settings.curve == "linear" else "asymptote"
-    headings = {level: words.QUANTITIES[level], "start": "Start", "half_life_ratio": "Half-life ratio"}
+    """A row for each pair; if they are many, for those that differ most surely."""
+    others = ["asymptote"] if found.level == "last" else ["start"]
+    headings = {name: _heading(found, name) for name in (found.level, *others)} | {"half_life_ratio": "Half-life ratio"}
     parts = {name: found.contrasts(name).set_index(["first", "second"]) for name in headings}
-    pairs = parts[level]
+    pairs = parts[found.level]
     if len(pairs) > MOST_PAIRS:
-        pairs = pairs.sort_values("median", key=lambda median: -(median / pairs["sd"]).abs(), kind="stable")
-    pairs = pairs.head(MOST_PAIRS)
+        pairs = pairs.iloc[(-(pairs["median"] / pairs["sd"]).abs()).argsort(kind="stable")].head(MOST_PAIRS)
     table = pd.DataFrame({"First less second": [f"{first} − {second}" for first, second in pairs.index]}, pairs.index)
     for place, (name, rows) in enumerate(parts.items()):
         rows = rows[rows.index.isin(pairs.index)]
-        cells, clear = _estimates(rows), differs(rows, name.endswith("ratio"))
-        table[headings[name]] = pd.Series(
-            [text.Markdown(f"**{cell}**") if bold else cell for cell, bold in zip(cells, clear, strict=True)],
-            rows.index,
-            object,
-        )
-        table["P" + "\u200b" * place] = rows["p_smaller"]
-    return _shown(found, table, {name: _unbroken_probability for name in table if name.startswith("P")})
-
-
-def _unbroken_probability(value: float) -> text.Markdown:
-    return text.Markdown(text.escape(text.probability(value)).replace(" ", "&nbsp;"))
+        cells = zip(_estimates(rows), differs(rows, name.endswith("ratio")), strict=True)
+        marked = [text.Markdown(f"**{cell}**") if bold else cell for cell, bold in cells]
+        table[headings[name]] = pd.Series(marked, rows.index, object)
+        table["P" + "\u200b" * place] = rows["p_smaller"]  # Columns need different names.
+    chances = [name for name in table.columns if name.startswith("P")]
+    return _shown(found, table, dict.fromkeys(chances, lambda value: _unbroken(text.probability(value))))
 
 
 def means(found: Findings) -> text.Markdown | None:

@@ -7,11 +7,16 @@ import pandas as pd
 
 from asymreg.config.analysis import Analysis
 from asymreg.config.model import Model as Settings
+from asymreg.model.curves import CURVES
+from asymreg.model.families import FAMILIES
 from asymreg.report import text
 from asymreg.summaries import words
 from asymreg.summaries.files import Tables
+from asymreg.summaries.intervals import WIDE
 
 MOST_NAMED = 4
+Paragraph = tuple[str, str]
+"""A finding, and its detail."""
 
 
 @dataclass(frozen=True)
@@ -41,17 +46,41 @@ class Findings:
         """Whether the lead model's numbers say anything about the data."""
         return bool(self.about["counts"]) and not self.settings.prior_only
 
+    @property
+    def settles(self) -> bool:
+        return CURVES[self.settings.curve].settles
+
+    @property
+    def level(self) -> str:
+        return words.level(self.tables["verdicts"], self.config)
+
+    @property
+    def curve(self) -> str:
+        """Whose curve the numbers describe, and of what: "the typical participant's median RT"."""
+        family = FAMILIES[self.settings.family]
+        whose = "the typical participant's" if self.about["participants"] > 1 else "the participant's"
+        return f"{whose} {family.centre} {self.outcome}" if family.has_sigma else f"{whose} {self.outcome}"
+
+    @property
+    def shown(self) -> str:
+        """What the headline numbers are."""
+        data = self.config.data
+        held = [f"at the mean of {text.listed(data.covariates)}"] * bool(data.covariates)
+        held += [f"for the typical {data.item}"] * bool(data.item) + ["in the first block"] * self.settings.reset
+        source = f"from the {self.config.lead} model" + "'s priors" * self.settings.prior_only
+        return f"Medians and {WIDE:.0%} highest-density intervals of {', '.join([self.curve, *held, source])}."
+
     def judged(self, *verdicts: str) -> list[str]:
         return list(self.verdicts.index[self.verdicts.isin(verdicts)])
 
     def estimates(self, quantity: str) -> pd.DataFrame:
         """The lead model's, by condition, where there is a number and the verdict leaves it a meaning."""
         rows = self._lead("estimates", quantity).set_index("condition")
-        return rows[~rows.index.isin(self.judged(*words.WITHOUT.get(quantity, ())))]
+        return rows[~rows.index.isin(words.without(self.tables["verdicts"], quantity))]
 
     def contrasts(self, quantity: str) -> pd.DataFrame:
         rows = self._lead("contrasts", quantity)
-        meaningless = self.judged(*words.WITHOUT.get(quantity.removesuffix("_ratio"), ()))
+        meaningless = words.without(self.tables["verdicts"], quantity)
         return rows[~rows[["first", "second"]].isin(meaningless).any(axis=1)]
 
     def _lead(self, table: str, quantity: str) -> pd.DataFrame:
@@ -71,7 +100,7 @@ class Findings:
 
     def time(self, value: float) -> str:
         """A point in time, such as "trial 40" or "latency = 250"."""
-        name = self.config.data.time
+        name, value = self.config.data.time, value + (self.config.data.time_origin or 0)
         whole = not name or value == round(value)
         shown = text.number(round(value) if whole else value)
         return f"{name} = {shown}" if name else f"trial {shown}"
@@ -94,6 +123,12 @@ def to_place(value: float, row: pd.Series) -> str:
     return text.fixed(value, max(1 - int(f"{width:e}".partition("e")[2]), 0))
 
 
-def span(values: pd.Series) -> str:
-    """Such as "12" or "12 to 30"."""
-    return " to ".join(dict.fromkeys(text.number(float(value), 2) for value in (values.min(), values.max())))
+def span(rows: pd.DataFrame) -> str:
+    """The range of some estimates, such as "12" or "between 12 and 30"."""
+    ends = rows.sort_values("median").iloc[[0, -1]]
+    low, high = (to_place(row["median"], row) for _, row in ends.iterrows())
+    return low if low == high else f"between {low} and {high}"
+
+
+def differs(pairs: pd.DataFrame, null: float = 0) -> pd.Series:
+    return (pairs["hdi_low"] > null) | (pairs["hdi_high"] < null)

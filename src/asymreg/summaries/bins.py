@@ -35,6 +35,15 @@ def outcome_units(model: Model, values: np.ndarray) -> np.ndarray:
     return np.exp(values) if model.family.support == "positive" else values
 
 
+def plain_means(model: Model) -> pd.DataFrame:
+    """The mean of participants' means; and, as `comparable_mean`, the same in logs if the curve is a median of logs."""
+    y = outcome(model.rows)
+    values = pd.DataFrame({"plain_mean": y, "comparable_mean": averaging_scale(model, y)}, index=model.rows.index)
+    each = values.groupby([model.rows["condition"], model.rows["participant"]], observed=True).mean()
+    table = each.groupby("condition", observed=True).mean().reset_index().astype({"condition": str})
+    return table.assign(comparable_mean=outcome_units(model, table["comparable_mean"].to_numpy()))
+
+
 def group_means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The means of values as [..., row], in groups that are numbered from 0 with no gaps."""
     sizes = np.bincount(groups)

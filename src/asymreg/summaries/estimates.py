@@ -9,10 +9,10 @@ from asymreg.inference.fit import Fit
 from asymreg.inference.gate import mixing
 from asymreg.model.draws import series_values, thinned
 from asymreg.summaries.intervals import describe
-from asymreg.summaries.quantities import AT_THE_START, ON_LOG_SCALE, quantities, start_is_extrapolated, typical
+from asymreg.summaries.quantities import AT_THE_START, ON_LOG_SCALE, quantities, reported, start_is_extrapolated
 
 NUMBERS = ["mean", "median", "sd", "hdi_low", "hdi_high", "p_smaller"]
-CONTRASTED = ("a", "b", "r", "asymptote", "end", "start", "change", "half_life")
+CONTRASTED = ("a", "b", "r", "asymptote", "end", "last", "start", "change", "half_life")
 PARTICIPANT_DRAWS = 1000
 
 
@@ -23,7 +23,7 @@ def estimates(fit: Fit) -> pd.DataFrame:
         (name, ["all"], values[:1])
         if name not in CONTRASTED and (values == values[0]).all()
         else (name, list(model.conditions.index), values)
-        for name, values in typical(fit).items()
+        for name, values in reported(fit).items()
     ]
     for name, term in model.terms.items():
         if term.Z.shape[1]:
@@ -54,7 +54,7 @@ def contrasts(fit: Fit) -> pd.DataFrame:
     """
     names, (first, second) = fit.model.conditions.index, np.triu_indices(len(fit.model.conditions), 1)
     tables = []
-    for name, values in typical(fit).items():
+    for name, values in reported(fit).items():
         if name in CONTRASTED:
             is_ratio = name in ON_LOG_SCALE
             one, other = values[first], values[second]

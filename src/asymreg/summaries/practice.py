@@ -6,24 +6,14 @@ import pandas as pd
 from asymreg.inference.fit import Fit
 from asymreg.model import prediction
 from asymreg.model.draws import condition_table, series_values, thinned, typical_values
-from asymreg.model.spec import Model
-from asymreg.summaries.bins import averaging_scale, outcome, outcome_units
+from asymreg.summaries import words
+from asymreg.summaries.bins import averaging_scale, outcome_units, plain_means
 from asymreg.summaries.intervals import describe
 from asymreg.summaries.predictions import members, population
 from asymreg.summaries.quantities import typical
 
 DONE, MOST_PEOPLE = 0.9, 0.9
 NEEDED_COLUMNS = ["condition", "who", "share_done", "median", "hdi_low", "hdi_high", "p_within_data", "note"]
-WITHHELD = {"no_change": "withheld: no change", "non_monotonic": "withheld: the change is not monotonic"}
-
-
-def plain_means(model: Model) -> pd.DataFrame:
-    """The mean of participants' means; and, as `comparable_mean`, the same in logs if the curve is a median of logs."""
-    y = outcome(model.rows)
-    values = pd.DataFrame({"plain_mean": y, "comparable_mean": averaging_scale(model, y)}, index=model.rows.index)
-    each = values.groupby([model.rows["condition"], model.rows["participant"]], observed=True).mean()
-    table = each.groupby("condition", observed=True).mean().reset_index().astype({"condition": str})
-    return table.assign(comparable_mean=outcome_units(model, table["comparable_mean"].to_numpy()))
 
 
 def cost_of_ignoring_time(fit: Fit) -> pd.DataFrame:
@@ -54,10 +44,10 @@ def trials_needed(fit: Fit, verdicts: pd.DataFrame) -> pd.DataFrame:
         draws, series = population(fit), condition_table(model)
         each = (series_values(model, draws, members(series, place)) for place in range(len(names)))
         times["most"] = np.array([np.quantile(prediction.time_to(model, own, DONE), MOST_PEOPLE, 0) for own in each])
-    note = verdicts.set_index("condition")["verdict"].map(WITHHELD).fillna("")[names].to_numpy()
+    note = np.where(names.isin(words.without(verdicts, "half_life")), "withheld: no clear change in one direction", "")
     labels = {"condition": names, "share_done": DONE, "note": note if fit.counts else "withheld: failed the gate"}
     tables = [
-        pd.DataFrame(labels | describe(values, log=True) | {"who": who, "p_within_data": (values.T <= last).mean(0)})
+        pd.DataFrame(labels | describe(values, log=True) | {"who": who, "p_within_data": (last >= values.T).mean(0)})
         for who, values in times.items()
     ]
     table = pd.concat(tables, ignore_index=True)[NEEDED_COLUMNS]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from asymreg.errors import ConfigError, suggest
 from asymreg.inference.fit import Fit
@@ -32,6 +33,14 @@ def bands(values: np.ndarray) -> dict[str, np.ndarray]:
 def time_grid(times: pd.Series, count: int = 50) -> np.ndarray:
     """From the first time to the last, and closer together early on, where curves bend."""
     return times.min() + (times.max() - times.min()) * np.linspace(0, 1, count) ** 2
+
+
+def since(times: ArrayLike, origin: float) -> np.ndarray:
+    """A user's times, counted from the curve's origin."""
+    values = pd.to_numeric(np.ravel(times), errors="coerce").astype(float) - origin
+    if not (len(values) and np.isfinite(values).all() and (values >= 0).all()):
+        raise ConfigError(f"times needs one or more finite numbers, none below the curve's origin at {origin:g}.")
+    return values
 
 
 def points(model: Model, draws: Draws, series: pd.DataFrame, times: np.ndarray, effects: bool = True) -> Point:
@@ -70,10 +79,10 @@ def predict(
     model = fit.model
     names = list(model.conditions.index)
     conditions = names if conditions is None else conditions
-    _check("condition", conditions, names)
-    _check("choice of who", [who], list(WHO))
-    _check("participant", [] if participant is None else [participant], model.participants)
-    _check("covariate", list(covariates or {}), list(model.scaling))
+    check_names("condition", conditions, names)
+    check_names("choice of who", [who], list(WHO))
+    check_names("participant", [] if participant is None else [participant], model.participants)
+    check_names("covariate", list(covariates or {}), list(model.scaling))
     if participant is not None and who != "typical":
         raise ConfigError("Give who or participant, not both.")
     who = who if participant is None else "participant"
@@ -103,7 +112,7 @@ def predict(
     return pd.concat([table for condition in conditions for table in rows(condition)], ignore_index=True)
 
 
-def _check(kind: str, given: list[str], valid: list[str]) -> None:
+def check_names(kind: str, given: list[str], valid: list[str]) -> None:
     for name in given:
         if name not in valid:
             hint = suggest(str(name), valid) if valid else "The model has none."

@@ -1,6 +1,7 @@
 """The quantities that users read, as draws."""
 
 import numpy as np
+import pandas as pd
 
 from asymreg.inference.fit import Fit
 from asymreg.model import prediction
@@ -41,6 +42,22 @@ def quantities(model: Model, values: Values) -> dict[str, np.ndarray]:
 def typical(fit: Fit) -> dict[str, np.ndarray]:
     """The typical participant's quantities, as [condition, draw]."""
     return quantities(fit.model, typical_values(fit.model, fit.draws))
+
+
+def reported(fit: Fit) -> dict[str, np.ndarray]:
+    """`typical`, and for a curve that settles `last`: its value where the data end, which is no extrapolation."""
+    model, values = fit.model, typical_values(fit.model, fit.draws)
+    found = quantities(model, values)
+    if model.curve.settles:
+        ends = [last_time(rows) for _, rows in model.rows.groupby("condition", observed=True)]
+        found["last"] = model.family.inverse(prediction.point(model, values, np.array(ends)[:, None]))
+    return found
+
+
+def last_time(rows: pd.DataFrame) -> float:
+    """Where these rows end, for all but a few: the median participant's last time, or the 95th percentile if later."""
+    times = rows["time"]
+    return float(max(times.groupby(rows["participant"], observed=True).max().median(), times.quantile(0.95)))
 
 
 def start_is_extrapolated(fit: Fit) -> np.ndarray:

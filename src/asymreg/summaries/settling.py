@@ -6,8 +6,8 @@ import pandas as pd
 from asymreg.config.analysis import Analysis
 from asymreg.inference import truncation
 from asymreg.inference.fit import Fit
+from asymreg.summaries.bins import plain_means
 from asymreg.summaries.estimates import contrasts, estimates
-from asymreg.summaries.practice import plain_means
 from asymreg.trials import Trials
 
 TEXT = ["quantity", "condition", "versus", "note"]

@@ -1,9 +1,18 @@
 """What figures and reports call things, in the user's own words wherever there are any."""
 
+import pandas as pd
+
 from asymreg.config.analysis import Analysis
+from asymreg.model.curves import CURVES
 from asymreg.model.families import FAMILIES
 
-QUANTITIES = {"start": "Start", "asymptote": "Asymptote", "end": "End", "half_life": "Half-life"}
+QUANTITIES = {
+    "start": "Start",
+    "last": "End of the data",
+    "asymptote": "Asymptote",
+    "end": "End",
+    "half_life": "Half-life",
+}
 VERDICTS = {
     "reached": "reached",
     "not_reached": "not reached",
@@ -11,8 +20,36 @@ VERDICTS = {
     "non_monotonic": "non-monotonic",
     "unclear": "unclear",
 }
-WITHOUT = {"half_life": ("no_change", "non_monotonic"), "asymptote": ("non_monotonic",), "start": ("non_monotonic",)}
-"""The verdicts under which a quantity describes nothing, and so is left out of headline tables and figures."""
+WITHOUT = {"half_life": ("no_change", "non_monotonic")} | dict.fromkeys(
+    ("asymptote", "start", "last"), ("non_monotonic",)
+)
+"""The verdicts under which a quantity describes nothing."""
+LIKELY = 0.95
+"""A change whose direction is less probable than this has no half-life worth reading."""
+
+
+def without(verdicts: pd.DataFrame, quantity: str) -> list[str]:
+    """The conditions in which a quantity describes nothing, and so is left out of headline tables and figures."""
+    quantity = quantity.removesuffix("_ratio")
+    empty = verdicts["verdict"].isin(WITHOUT.get(quantity, ()))
+    if quantity == "half_life":
+        empty |= verdicts["p_change"] < LIKELY
+    return list(verdicts["condition"][empty])
+
+
+def level(verdicts: pd.DataFrame, config: Analysis) -> str:
+    """The quantity on which conditions are compared. Only an asymptote that was reached is more than a guess."""
+    settings = config.models[config.lead]
+    if not CURVES[settings.curve].settles:
+        return "end" if settings.curve == "linear" else "asymptote"
+    return (
+        "asymptote" if settings.prior_only or verdicts["verdict"].isin(["reached", "non_monotonic"]).all() else "last"
+    )
+
+
+def headline(verdicts: pd.DataFrame, config: Analysis) -> list[str]:
+    """The quantities to lead with, of those that the model has."""
+    return [name for name in QUANTITIES if name != "last" or level(verdicts, config) == name]
 
 
 def outcome(config: Analysis) -> str:

@@ -1,0 +1,180 @@
+"""A finished analysis, as Python sees it."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+import xarray as xr
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from asymreg.config import files
+from asymreg.config.analysis import Analysis
+from asymreg.errors import ConfigError, DataError, suggest
+from asymreg.figures import analysis as figures
+from asymreg.folder import Folder
+from asymreg.inference import storage
+from asymreg.inference.fit import Fit
+from asymreg.planning.files import withdraw_stale
+from asymreg.report import analysis as reports
+from asymreg.report import notebook
+from asymreg.report.findings import Findings
+from asymreg.summaries import files as table_files
+from asymreg.summaries import predictions
+from asymreg.summaries.weighted import weighted_contrast
+from asymreg.workflow import ownership
+
+if TYPE_CHECKING:
+    from asymreg.planning.result import Plan
+
+
+def _table(name: str, about: str) -> Any:
+    """A copy, so that an edit in a notebook cannot reach the report."""
+    return property(lambda result: result.tables[name].copy(), doc=about)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """What `asymreg.fit` and `asymreg.load` return. Printing it, or ending a cell with it, gives the answer in words."""
+
+    config: Analysis
+    """Every setting, defaults included. `config.lead` names the model that verdicts and headline numbers come from."""
+    fits: dict[str, Fit]
+    """Each model's fit, by name."""
+    tables: dict[str, pd.DataFrame]
+    """Every table by name, including those behind the figures."""
+
+    estimates = _table("estimates", "Each model's start, asymptote, half-life and parameters, by condition.")
+    verdicts = _table("verdicts", "Whether each condition settled, with the evidence and the reason.")
+    contrasts = _table("contrasts", "The differences between each pair of conditions.")
+    comparison = _table("comparison", "The models by leave-one-out score, best first.")
+    participants = _table("participants", "Each participant's start, asymptote and half-life in each condition.")
+    exclusions = _table("exclusions", "What became of every row.")
+    trials_needed = _table("trials_needed", "The time by which 90% of the change is over.")
+    diagnostics = _table("diagnostics", "Whether each model converged, and if not, what to change.")
+
+    def predict(
+        self,
+        times: ArrayLike | None = None,
+        conditions: str | Sequence[str] | None = None,
+        *,
+        who: Literal["typical", "population", "new"] = "typical",
+        participant: object = None,
+        covariates: Mapping[str, float] | None = None,
+        model: str | None = None,
+    ) -> pd.DataFrame:
+        """The curve at any times, in the outcome's units. It is the curve's uncertainty, without trial-to-trial noise.
+
+        Args:
+            times: In the time column's units, as they would stand in it. By default, 50 that span the data.
+            conditions: Names such as "self:match". By default, all.
+            who: `typical` is a participant whose effects are all zero; `population` is the mean over participants and
+                trials; `new` is one participant who is yet to be tested.
+            participant: One who took part, in place of `who`.
+            covariates: Values for covariates. By default, their means.
+            model: By default, the lead model.
+
+        Returns:
+            A row for each condition and time: `median`, and central 53% and 97% bands. `statistic` says whether the
+            curve is of the outcome's median, mean or probability.
+        """
+        fit, origin = self._counted(model), self.config.data.time_origin or 0
+        since = predictions.time_grid(fit.model.rows["time"]) if times is None else predictions.since(times, origin)
+        names = None if conditions is None else [conditions] if isinstance(conditions, str) else [*map(str, conditions)]
+        person = None if participant is None else str(participant)
+        table = predictions.predict(fit, since, names, who, person, dict(covariates or {}))
+        return table.assign(time=table["time"] + origin)
+
+    def contrast(
+        self, weights: Mapping[str, float], quantity: str = "asymptote", *, model: str | None = None
+    ) -> pd.Series:
+        """Any weighted sum of conditions, such as a main effect or an interaction, for the typical participant.
+
+        Args:
+            weights: A weight for each condition that takes part: `{"a:x": 1, "a:y": -1, "b:x": -1, "b:y": 1}` is the
+                interaction in a two-by-two design.
+            quantity: asymptote, start, change, half_life or last (the value where the data end); or a, b or r, on the link scale.
+            model: By default, the lead model.
+
+        Returns:
+            The `mean`, `median`, `sd`, 97% `hdi_low` and `hdi_high`, and `p_positive`, the probability that the sum is
+            above zero.
+        """
+        return weighted_contrast(self._counted(model), weights, quantity)
+
+    def plot(self, name: str = "curves") -> Figure:
+        """One of the report's figures, as a Matplotlib figure to show, edit or save.
+
+        Args:
+            name: curves, estimates, participants, settling, models, residuals, predictive, priors or exclusions.
+        """
+        if name not in figures.FIGURES:
+            raise ConfigError(f"There is no figure called '{name}'. {suggest(name, figures.FIGURES)}")
+        if (page := figures.make(name, self.tables, self.config)) is None:
+            raise DataError(f"The {name} figure has nothing to show for this analysis.")
+        return page
+
+    def to_arviz(self, model: str | None = None) -> xr.DataTree:
+        """A model's posterior, sampler statistics and data, for ArviZ. By default, the lead model's."""
+        return storage.to_arviz(self._fit(model))
+
+    def plan(self, **settings: Any) -> "Plan":
+        """How many participants and trials the next study needs, with this one as the pilot. See `asymreg.plan`."""
+        from asymreg.planning.api import plan
+
+        return plan(self, **settings)
+
+    def report(self, path: str | Path = "report.html") -> Path:
+        """Write the report as one HTML file that opens offline or, if `path` ends in .pdf, as a PDF. Returns `path`."""
+        target = Path(path).expanduser()
+        if target.suffix not in (".html", ".pdf"):
+            raise ConfigError(f"A report's name must end in .html or .pdf, and {target.name} does not.")
+        with tempfile.TemporaryDirectory(prefix="asymreg-") as name:
+            figures.draw(self.tables, self.config, Path(name), formats=("png",))
+            reports.write(self.tables, self.config, Path(name), target)
+        return target
+
+    def save(self, folder: str | Path) -> Path:
+        """Write the report, tables, figures, fits and config as `asymreg fit` lays them out. Returns `folder`.
+
+        Args:
+            folder: A new or empty folder, or one that `save` wrote before, whose files are then replaced. A folder
+                with anything else in it, the command line's results included, is refused.
+        """
+        target = Folder(Path(folder).expanduser())
+        listing = target.listing("saved")
+        taken = target.root.is_file() or any(path.is_file() for path in target.root.rglob("[!.]*"))
+        if taken and not listing.is_file():
+            raise ConfigError(f"{target.root} holds files that save did not write. Name a new or empty folder.")
+        # The data are in the fits. The files that they came from would not be found from here.
+        data = self.config.data.model_copy(update={"files": []})
+        listing.parent.mkdir(parents=True, exist_ok=True)
+        with ownership.listed(listing) as scratch:
+            files.save(self.config.model_copy(update={"data": data, "out": "."}), scratch.config)
+            for name, fit in self.fits.items():
+                storage.save(fit, scratch.fit(name))
+            table_files.save(self.tables, scratch)
+            figures.draw(self.tables, self.config, scratch.figures)
+            reports.write(self.tables, self.config, scratch.figures, scratch.report)
+            ownership.discard([listing])
+        withdraw_stale(target.root)
+        return target.root
+
+    def __repr__(self) -> str:
+        return notebook.as_text(Findings(self.tables, self.config))
+
+    def _repr_html_(self) -> str:
+        return notebook.as_html(Findings(self.tables, self.config))
+
+    def _fit(self, model: str | None) -> Fit:
+        if (name := model or self.config.lead) not in self.fits:
+            raise ConfigError(f"No model called '{name}' was fitted. {suggest(name, self.fits)}")
+        return self.fits[name]
+
+    def _counted(self, model: str | None) -> Fit:
+        if not (fit := self._fit(model)).counts:
+            raise DataError(f"There are no numbers to give. {fit.advice}")
+        return fit
