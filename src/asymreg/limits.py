@@ -11,7 +11,7 @@ MOST_COLUMNS = 10_000
 MOST_PARTICIPANTS = 20_000
 MOST_CONDITIONS = 100
 MOST_ITEMS = 20_000
-MOST_EFFECTS = 120
+MOST_EFFECTS = 72
 """Effects per participant, over all of a curve's parameters."""
 
 

@@ -7,7 +7,7 @@ ANALYSES[""] = mine = Entry(Path(config["analysis"]), Folder(Path()))
 
 rule fits:
     input:
-        mine.fits.values(),
+        mine.comparison,
 
 
 rule tables:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -17,14 +18,15 @@ from asymreg.folder import Folder
 from asymreg.paths import bundled
 from asymreg.toolchain.cache import cache_home
 
-QUESTIONS = ("-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--filegraph", "--d3dag", "--lint", "--list")
-QUESTIONS += ("-l", "-S", "--summary", "-D", "--detailed-summary", "-h", "--help", "-v", "--version")
+QUESTION = re.compile(
+    r"-[pkfFq]*[nlSDhv]|--(dry-?run|(d3)?dag|(rule|file)graph|lint|list|(detailed-)?summary|help|version)"
+)
 SECONDS_TO_STOP = 20
 
 
 def only_asks(options: Sequence[str]) -> bool:
     """Whether these options ask Snakemake about the workflow, and run nothing."""
-    return any(option.startswith(QUESTIONS) for option in options)
+    return any(map(QUESTION.match, options))
 
 
 @contextmanager
@@ -65,10 +67,14 @@ def snakemake(
 def _arguments(directory: Path, options: Sequence[str], config: Mapping[str, object]) -> list[str]:
     split = [part for option in options for part in (option.split("=", 1) if option[:2] == "--" else [option])]
     options = cluster.with_profile(split)
-    if not any(
-        option.startswith(("-c", "-j", "-e", "--cores", "--jobs", "--executor", "--profile")) for option in split
-    ):
-        options += ["--cores", "all"]
+
+    def given(*flags: str) -> bool:
+        return any(option.startswith(flags) for option in split)
+
+    if not given("-e", "--executor", "--profile"):
+        options += [] if given("-c", "-j", "--cores", "--jobs") else ["--cores", "all"]
+        megabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 10**6
+        options += [] if given("--res") else ["--resources", f"mem_mb={megabytes}"]
     has_results = Folder(directory).trials.exists() or any(directory.glob("results/*/"))
     if has_results and not any((directory / ".snakemake" / "metadata").glob("*")):
         options += ["--forceall"]  # With no record of how results were made, Snakemake would take them on trust.

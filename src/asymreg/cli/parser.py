@@ -47,7 +47,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
     if argv and not argv[0].startswith("-") and argv[0] not in commands.choices:
         parser.error(f"there is no command '{argv[0]}'. {suggest(argv[0], commands.choices)}")
-    arguments, rest = parser.parse_known_args(argv or ["--help"])
+    words = ["inf" if word == "-inf" else word for word in argv]  # argparse would take it for an option.
+    arguments, rest = parser.parse_known_args(words or ["--help"])
     if arguments.name == "run":
         arguments.snakemake = rest
     elif rest:

@@ -83,7 +83,7 @@ class Progress:
                 self.reasons[log] = self.block["message"].partition("For further")[0].partition("Detailed")[0].strip()
         else:
             self.running[number] = log
-            if log.startswith(".snakemake/compiled") and not (self.warned or _compiled_before()):
+            if log.startswith(".snakemake/compiled") and not (self.warned or _compiled_before(log)):
                 self.warned = True
                 say("Getting the tools and compiling the models. This happens once, and takes a few minutes.")
 
@@ -103,8 +103,8 @@ class Progress:
         return f"{message}\nThe log is {(path if path.exists() else self.log).absolute()}"
 
 
-def _compiled_before() -> bool:
-    return any((cache_home() / "stan").glob("*/samplers/main.o"))
+def _compiled_before(log: str) -> bool:
+    return any((cache_home() / "stan").glob(f"*/*/{Path(log).stem.removeprefix('compile_')}.receipt"))
 
 
 def _title(log: str) -> str:

@@ -24,6 +24,11 @@ from asymreg.toolchain.cache import cache_home, digest, locked, say
 
 CONDA = Path(__file__).with_name("conda.py")
 PIP_INSTALL = ("-m", "pip", "install", "--no-user", "--no-input", "--prefer-binary", "--progress-bar=off")
+# Python's own bytecode is stale once installed. Where it cannot be written later, each job would start a third slower.
+BYTE_COMPILE = (
+    "import compileall, re, sysconfig; "
+    "compileall.compile_dir(sysconfig.get_path('stdlib'), quiet=2, rx=re.compile('/(site-packages|test|idlelib)/'))"
+)
 # Files whose loss or change of size marks an environment as damaged.
 VITAL = ("bin/python", "bin/asymreg", "bin/c++", "bin/quarto", "bin/deno", "bin/pandoc", "bin/cmdstan/bin/stanc")
 SECONDS_BETWEEN_NEWS = 10
@@ -109,7 +114,9 @@ class _Environment:
         variables = {**os.environ, "PYTHONPATH": str(self._installer())} if self._needs_installer() else os.environ
         self._step(f"Installing {', '.join(self.wanted)}", [sys.executable, CONDA, *arguments], variables)
         if self.checkout:
-            pip, variables = (self.prefix / "bin/python", *PIP_INSTALL), isolated(self.prefix)
+            python, variables = self.prefix / "bin/python", isolated(self.prefix)
+            pip = (python, *PIP_INSTALL)
+            self._step("Preparing Python", [python, "-c", BYTE_COMPILE], variables)
             self._step("Installing the Python libraries", [*pip, "-r", bundled("envs/requirements.txt")], variables)
             self._step("Installing asymreg", [*pip, "--no-deps", "--no-build-isolation", "-e", bundled()], variables)
         with replacing(self.receipt) as scratch:

@@ -1,5 +1,6 @@
 """One job of the workflow: python -m asymreg.workflow.job CALL FILES CORES, as `asymreg.workflow.rules` writes them."""
 
+import gc
 import importlib
 import inspect
 import json
@@ -28,7 +29,10 @@ def run(name: str, arguments: dict[str, Any], offered: dict[str, Any]) -> None:
     from pydantic import TypeAdapter
 
     module, _, attribute = name.partition(":")
+    gc.disable()  # Imports leave little to collect, and looking for it takes a fifth of their time.
     function = getattr(importlib.import_module(module), attribute)
+    gc.freeze()
+    gc.enable()
     parameters, types = inspect.signature(function).parameters, get_type_hints(function)
     values = {key: value for key, value in offered.items() if key in parameters} | arguments
     function(**{key: TypeAdapter(types.get(key, Any)).validate_python(value) for key, value in values.items()})

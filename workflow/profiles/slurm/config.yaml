@@ -4,4 +4,6 @@ jobs: 100
 local-cores: 2
 retries: 2
 latency-wait: 60
+# On sbatch's command line, a shell would expand any $ in a path.
+slurm-pass-command-as-script: true
 slurm-init-seconds-before-status-checks: 10
