@@ -1,156 +1,167 @@
 """A quick posterior for the typical participant's curve in one or two conditions.
 
-The mean of participants' curves is taken to be normal. Given the rates it is linear in a and b, which are integrated
-out exactly. Rates are integrated by adaptive importance sampling, so one that is poorly known widens the asymptote's
-interval as it does in a full fit.
+Participants' curves are taken to be jointly normal, with the mean and covariance that the model implies. Given the
+rest, a and b are integrated out exactly. Rates, SDs and correlations are integrated by importance sampling from about
+the mode, so a rate that is poorly known widens the asymptote's interval as it does in a full fit.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial.hermite_e import hermegauss
 from numpy.random import Generator
 
 from asymreg.config.priors import Prior
-from asymreg.model import prediction
 from asymreg.model.draws import Values
 from asymreg.model.families import Point
 from asymreg.model.spec import Model
-from asymreg.planning.reduction import Moments
-from asymreg.planning.variances import Loadings, Variances, resample
+from asymreg.planning.moments import PEOPLE, PEOPLE_WEIGHTS, Moments
+from asymreg.planning.reduction import Sample
 
-PARTICLES, FINAL_PARTICLES, COVARIANCES, DRAWS = 128, 640, 16, 4000
-LEAST_ROUNDS, MOST_ROUNDS, TAILS = 3, 10, 5
-PEOPLE, PEOPLE_WEIGHTS = hermegauss(5)[0], hermegauss(5)[1] / np.sqrt(2 * np.pi)
-"""A Gauss rule for the mean over a standard normal effect."""
+PARTICLES, ENOUGH, MOST_ROUNDS, TAILS, DRAWS = 256, 50, 5, 7, 4000
+"""Particles come in rounds, until they are worth this many independent ones."""
+MOST_STEPS, NUDGE, MOST_LOGIT = 40, 1e-4, 7
 
 
-class Particles(NamedTuple):
-    bends: np.ndarray
-    """[particle, coefficient] for r and any shape."""
-    log_weight: np.ndarray
-    ends: np.ndarray
-    """[particle, coefficient]: the posterior mean for a and b, given the bends."""
+class Ends(NamedTuple):
+    """The normal posterior of a and b, given the other parts of each point."""
+
+    mean: np.ndarray
     precision: np.ndarray
-    share: np.ndarray
-    """[particle, node]: the share of the change still to come, averaged over participants."""
-    slope: np.ndarray
-    """[particle, node]: that share's regression on participants' r."""
+    log_evidence: np.ndarray
 
 
 class Approximation:
-    def __init__(self, model: Model, codes: list[int], data: Moments, priors: dict[str, Prior], rng: Generator) -> None:
-        self.model, self.data, self.rng = model, data, rng
-        self.variances = Variances(model, codes, data, priors)
-        self.bend_places, (self.bend_location, self.bend_scale) = _coefficients(model, codes, ("r", "shape"), priors)
-        self.end_places, (self.end_location, self.end_scale) = _coefficients(model, codes, ("a", "b"), priors)
-        self.centre, self.root = self.bend_location, np.diag(self.bend_scale)
-        share = prediction.remaining(model, {"a": data.t, "r": 0 * data.t}, data.t)
-        self.loadings = self._loadings(share, 0 * share)
-        self.working, self.gain = data.mean, np.ones_like(share)
-        """The mean curve on the link scale, and how far the outcome moves with it."""
+    def __init__(self, model: Model, codes: list[int], sample: Sample, priors: dict[str, Prior]) -> None:
+        self.model, self.moments = model, (moments := Moments(model, codes, sample, priors))
+        self.observed = self.sample = sample
+        """`sample` is on the link scale."""
+        self.scale = np.ones_like(moments.start)
+        """Of the priors on a and b, and 1 for the other parts."""
+        self.mode, level = moments.start.copy(), sample.mean
         if not model.family.has_sigma:
-            margin, chance = 0.03 * (1 - model.settings.chance), model.settings.chance
-            inside = data.mean.clip(chance + margin, 1 - margin)
-            self._linearise(model.family.link(inside, Point(share, share, share, chance=chance)))
+            chance = model.settings.chance
+            inside = level.clip(chance + 0.03 * (1 - chance), 1 - 0.03 * (1 - chance))
+            level = model.family.link(inside, Point(level, level, level, chance=chance))
+        for name in {"a", "b"} & moments.places.keys():
+            self.scale[moments.places[name]] = priors[name].arguments[1]
+            for condition, place in enumerate(moments.places[name]):
+                self.mode[place] = level[sample.condition == condition][0 if name == "b" else -1]
 
-    def posterior(self) -> Values:
+    def posterior(self, rng: Generator) -> Values:
         """Draws as [condition, draw]."""
-        for round_ in range(1, MOST_ROUNDS + 1):
-            self.variances.climb(self._scaled_loadings(), 4)
-            if self._adapt(self._particles(self.variances.mode[None], PARTICLES)) and round_ >= LEAST_ROUNDS:
+        ends, (information, precision) = self.moments.ends, self._climb()
+        proposals = [(self.mode[ends:], np.linalg.inv(information)[ends:, ends:])]
+        rounds: list[tuple[np.ndarray, ...]] = []
+        for _ in range(MOST_ROUNDS):
+            rounds.append(self._particles(*proposals[-1], precision, rng))
+            points, precisions, log_density = map(np.concatenate, zip(*rounds, strict=True))
+            log_weight = log_density - np.logaddexp.reduce([_student(points[:, ends:], *each) for each in proposals])
+            weight = np.exp(log_weight - log_weight.max())
+            if _worth(weight) >= ENOUGH:
                 break
-        self.variances.climb(self._scaled_loadings(), 4)
-        found = self._particles(self.variances.draw(self._scaled_loadings(), COVARIANCES, self.rng), FINAL_PARTICLES)
-        chosen = resample(np.exp(found.log_weight), DRAWS, self.rng)
-        root = np.linalg.cholesky(np.linalg.inv(found.precision))[chosen]
-        ends = found.ends[chosen] + np.matvec(root, self.rng.normal(size=root.shape[:2]))
-        values = {name: ends.T[places] for name, places in self.end_places.items()}
-        return values | {name: found.bends[chosen].T[places] for name, places in self.bend_places.items()}
+            proposals.append(_adapted(points[:, ends:], weight, proposals[-1][1]))
 
-    def _loadings(self, share: np.ndarray, by_rate: np.ndarray) -> Loadings:
-        by_a = np.ones_like(share) if self.model.carries("a") else 1 - share
-        return {"a": by_a, "b": share, "r": by_rate, "shape": 0 * share}
+        edges = np.cumsum(weight)
+        chosen = np.searchsorted(edges, (np.arange(DRAWS) + rng.random()) / DRAWS * edges[-1])
+        used, which = np.unique(chosen, return_inverse=True)
+        root, draws = np.linalg.cholesky(np.linalg.inv(precisions[used]))[which], points[chosen]
+        draws[:, :ends] += self.scale[:ends] * np.matvec(root, rng.normal(size=(DRAWS, ends)))
+        return {name: draws.T[places] for name, places in self.moments.places.items() if name in self.model.terms}
 
-    def _scaled_loadings(self) -> Loadings:
-        return {name: self.gain * loading for name, loading in self.loadings.items()}
+    def _climb(self) -> tuple[np.ndarray, np.ndarray]:
+        """Fisher scoring to the mode. Returns the information there, and the precision of one participant's nodes."""
+        moments, size = self.moments, len(self.mode)
+        around = NUDGE * self.scale * np.r_[np.eye(size), np.zeros((1, size)), -np.eye(size)]
+        for _ in range(MOST_STEPS):
+            points = self.mode + around[: size + 1]
+            shares = moments.shares(points)
+            means, covariances = moments.mean(points, shares), moments.covariance(points, shares)
+            if not self.model.family.has_sigma:
+                self._linearise(means[-1], np.sqrt(covariances[-1].diagonal()))
+            sample, count = self.sample, self.sample.participants
+            precision, residual = np.linalg.inv(self._with_noise(covariances[-1])), sample.mean - means[-1]
+            slopes, turned = (means[:-1] - means[-1]) / NUDGE, precision @ (covariances[:-1] - covariances[-1]) / NUDGE
+            scatter = (count - 1) / count * sample.covariance + np.outer(residual, residual)
+            flat, excess = turned.reshape(size, -1), scatter @ precision - np.eye(len(precision))
+            above, (here,), below = np.split(moments.log_prior(self.mode + around), [size, size + 1])
 
-    def _linearise(self, mu: np.ndarray) -> None:
-        """For successes: the mean probability over participants, as a line through its value at this curve."""
-        sd = np.sqrt(self.variances.among(self.variances.mode[None], self.loadings)[0].diagonal())
-        spread = mu.clip(-7, 7) + PEOPLE[:, None] * sd + np.array([0, 1e-5])[:, None, None]
-        here, nudged = PEOPLE_WEIGHTS @ self.model.family.inverse(
-            Point(spread, sd, sd, 1.0, self.model.settings.chance)
+            score = count * (slopes @ precision @ residual + 0.5 * flat @ excess.ravel()) + (above - below) / (
+                2 * NUDGE
+            )
+            information = count * (slopes @ precision @ slopes.T + 0.5 * flat @ turned.mT.reshape(size, -1).T)
+            information += np.diag(((2 * here - above - below) / NUDGE**2).clip(0.44))
+            step = np.linalg.solve(information, score)
+            self.mode = self.mode + self.scale * step * 0.8 / max(np.abs(step).max(), 1)
+            if step @ score < 0.1:
+                break
+        return information, precision
+
+    def _linearise(self, mu: np.ndarray, sd: np.ndarray) -> None:
+        """Take successes to the link scale, by a line through the mean probability over participants at this curve."""
+        mu, seen = mu.clip(-MOST_LOGIT, MOST_LOGIT), self.observed
+        people = mu + PEOPLE[:, None] * sd + np.array([0, NUDGE])[:, None, None]
+        here, nudged = PEOPLE_WEIGHTS @ self.model.family.inverse(Point(people, sd, sd, 1, self.model.settings.chance))
+        gain = (nudged - here) / NUDGE
+        spreads = {"covariance": seen.covariance / np.outer(gain, gain), "noise": seen.noise / gain**2}
+        self.sample = replace(seen, mean=mu + (seen.mean - here) / gain, **spreads)
+
+    def _with_noise(self, covariance: np.ndarray) -> np.ndarray:
+        nodes = np.arange(len(self.sample.t))
+        total = covariance.copy()
+        total[..., nodes, nodes] = (1 + 1e-9) * covariance[..., nodes, nodes] + self.sample.noise
+        return total
+
+    def _particles(
+        self, centre: np.ndarray, spread: np.ndarray, rough: np.ndarray, rng: Generator
+    ) -> tuple[np.ndarray, ...]:
+        """Points from a Student-t, with a and b at their means; their precision; and the log posterior of the rest."""
+        moments, sample, ends = self.moments, self.sample, self.moments.ends
+        unit = rng.normal(size=(PARTICLES // 2, len(centre))) / np.sqrt(
+            rng.gamma(TAILS / 2, 2 / TAILS, (PARTICLES // 2, 1))
         )
-        self.gain = (nudged - here) / 1e-5
-        self.working = mu.clip(-7, 7) + (self.data.mean - here) / self.gain
+        points = np.tile(self.mode, (PARTICLES, 1))
+        points[:, ends:] = centre + (np.r_[unit, -unit] @ np.linalg.cholesky(spread).T).clip(-12, 12)
+        shares = moments.shares(points)
+        # The covariance depends a little on a and b, so they are found twice.
+        points[:, :ends] = self._ends(shares[..., 0], rough).mean
+        covariance = self._with_noise(moments.covariance(points, shares))
+        precision = np.linalg.inv(covariance)
+        found = self._ends(shares[..., 0], precision)
+        points[:, :ends] = found.mean
+        misfit = sample.participants * np.linalg.slogdet(covariance)[1]
+        misfit += (sample.participants - 1) * precision.reshape(PARTICLES, -1) @ sample.covariance.ravel()
+        return points, found.precision, moments.log_prior(points, ends=False) + found.log_evidence - 0.5 * misfit
 
-    def _particles(self, points: np.ndarray, count: int) -> Particles:
-        """Draw bends from a Student-t proposal and weigh them. Each point of the variances serves an equal share."""
-        data, size, each = self.data, len(self.centre), count // len(points)
-        unit = self.rng.normal(size=(count, size)) / np.sqrt(self.rng.chisquare(TAILS, (count, 1)) / TAILS)
-        bends = self.centre + unit @ self.root.T
-        log_weight = 0.5 * (TAILS + size) * np.log1p((unit**2).sum(1) / TAILS)
-        log_weight -= 0.5 * (((bends - self.bend_location) / self.bend_scale) ** 2).sum(1)
-
-        values = {name: bends[:, places[data.condition]] for name, places in self.bend_places.items()}
-        sd = self.variances.sd("r", points).repeat(each, axis=0)
-        shares = prediction.remaining(
-            self.model, values | {"a": sd, "r": values["r"] + PEOPLE[:, None, None] * sd}, data.t
-        )
-        share, slope = np.tensordot([PEOPLE_WEIGHTS, PEOPLE_WEIGHTS * PEOPLE], shares, 1)
-
-        # The columns are the ends' coefficients, in units of their priors, and then the departure from the priors' curve.
-        columns = np.zeros((*share.shape, len(self.end_scale) + 1))
-        for name, places in self.end_places.items():
-            columns[:, np.arange(len(data.t)), places[data.condition]] = share if name == "b" else 1 - share
-        fixed = 0 if "b" in self.end_places else self.model.fixed_start * share
-        columns[..., -1] = self.working - fixed - columns[..., :-1] @ self.end_location
-        columns[..., :-1] *= self.end_scale
-        root = np.linalg.cholesky(self.variances.covariance(points, self._scaled_loadings()))
-        whiten = np.linalg.inv(root) * (self.gain * np.sqrt(data.participants))
-        white = (whiten[:, None] @ columns.reshape(len(points), each, *columns.shape[1:])).reshape(columns.shape)
-        products = white.swapaxes(1, 2) @ white
-        precision, pull = products[:, :-1, :-1] + np.eye(len(self.end_scale)), products[:, :-1, -1]
-        ends = np.linalg.solve(precision, pull[..., None])[..., 0]
-        log_weight -= 0.5 * (products[:, -1, -1] - np.vecdot(ends, pull) + np.linalg.slogdet(precision)[1])
-        log_weight -= np.log(root.diagonal(axis1=1, axis2=2)).sum(1).repeat(each)
-        return Particles(
-            bends,
-            log_weight - log_weight.max(),
-            self.end_location + self.end_scale * ends,
-            precision / np.outer(self.end_scale, self.end_scale),
-            share,
-            slope / sd.clip(1e-9),
-        )
-
-    def _adapt(self, found: Particles) -> bool:
-        """Move the proposal and the loadings to the particles. Returns whether they were already good."""
-        tempered = np.exp(0.6 ** np.arange(40)[:, None] * found.log_weight)
-        tempered /= tempered.sum(1, keepdims=True)
-        worth = 1 / (tempered**2).sum(1)
-        weight = tempered[np.argmax(worth >= PARTICLES / 8)]
-        self.centre = weight @ found.bends
-        spread = found.bends - self.centre
-        self.root = np.linalg.cholesky(1.1 * (spread.T * weight) @ spread + 0.03 * self.root @ self.root.T)
-
-        ends = {name: found.ends[:, places[self.data.condition]] for name, places in self.end_places.items()}
-        change = ends.get("b", self.model.fixed_start) - ends["a"]
-        self.loadings = self._loadings(weight @ found.share, weight @ (change * found.slope))
-        if not self.model.family.has_sigma:
-            self._linearise(weight @ (ends["a"] + change * found.share))
-        return bool(worth[0] >= PARTICLES / 3)
+    def _ends(self, share: np.ndarray, precision: np.ndarray) -> Ends:
+        """Their precision is in units of their priors."""
+        moments, sample, ends = self.moments, self.sample, self.moments.ends
+        # After a column for each end comes the departure from the priors' curve.
+        columns = np.zeros((*share.shape, ends + 1))
+        for name in {"a", "b"} & moments.places.keys():
+            places = moments.places[name][sample.condition]
+            columns[:, np.arange(len(places)), places] = self.scale[places] * (share if name == "b" else 1 - share)
+        columns[..., -1] = sample.mean - moments.mean(moments.start[None], share[..., None])
+        products = sample.participants * (np.ascontiguousarray(columns.mT) @ (precision @ columns))
+        own, pull = products[:, :-1, :-1] + np.eye(ends), products[:, :-1, -1]
+        mean = np.linalg.solve(own, pull[..., None])[..., 0]
+        misfit = products[:, -1, -1] - np.vecdot(mean, pull) + np.linalg.slogdet(own)[1]
+        return Ends(moments.start[:ends] + self.scale[:ends] * mean, own, -0.5 * misfit)
 
 
-def _coefficients(
-    model: Model, codes: list[int], names: tuple[str, ...], priors: dict[str, Prior]
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """For each of these terms, each condition's coefficient; and the locations and scales of their priors."""
-    places: dict[str, np.ndarray] = {}
-    arguments: list[tuple[float, ...]] = []
-    for name in (name for name in names if name in model.terms):
-        rows = model.terms[name].population.by_condition[codes]
-        own = np.arange(len(codes)) * (not np.allclose(rows[0], rows[-1]))
-        places[name] = len(arguments) + own
-        arguments += [priors[name].arguments] * (own[-1] + 1)
-    return places, np.array(arguments).T
+def _student(points: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """The proposal's log density, up to a constant."""
+    distance = np.vecdot((points - centre) @ np.linalg.inv(spread), points - centre)
+    return -0.5 * ((TAILS + len(centre)) * np.log1p(distance / TAILS) + np.linalg.slogdet(spread)[1])
+
+
+def _worth(weight: np.ndarray) -> np.ndarray:
+    return weight.sum(-1) ** 2 / (weight**2).sum(-1)
+
+
+def _adapted(points: np.ndarray, weight: np.ndarray, before: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A proposal fitted to the particles, whose weights are flattened until enough of them count."""
+    flattened = weight ** (0.75 ** np.arange(24)[:, None])
+    weight = flattened[np.argmax(_worth(flattened) >= ENOUGH)]
+    centre = weight @ points / weight.sum()
+    return centre, 0.75 * ((points - centre).T * weight) @ (points - centre) / weight.sum() + 0.25 * before

@@ -18,11 +18,11 @@ from asymreg.model.spec import build
 from asymreg.planning.approximation import Approximation
 from asymreg.planning.population import Population
 from asymreg.planning.question import MOVED, question_of
-from asymreg.planning.reduction import moments
+from asymreg.planning.reduction import Series, reduced
 from asymreg.planning.summary import REFIT_COLUMNS, Design
 from asymreg.summaries.intervals import hdi
 
-SCALING_ROWS = 8_000
+SCALING_ROWS = 3_000
 """The quick analysis scales its defaults to a study's first participants, as far as about this many rows."""
 LEAST_USABLE = 0.8
 """The share of the pilot's draws in which a stated effect must be possible."""
@@ -35,8 +35,8 @@ class Study:
     number: int
     rows: pd.DataFrame
     truth: float
-    extra: Values
-    """The family's third parameter, which the quick analysis takes as known."""
+    values: Values
+    """The true parameters, as [person, condition, 1]."""
 
     def part(self, design: Design) -> pd.DataFrame:
         rows = self.rows.iloc[: np.searchsorted(self.rows["person"].to_numpy(), design[0])]
@@ -103,35 +103,48 @@ class Simulator:
         at = prediction.point(model, spread, rows["time"].to_numpy())
         at = at._replace(limit=rows["out_of"].to_numpy()) if "out_of" in rows else at
         rows["y"] = model.family.draw(at, rng.normal(size=len(rows)), rng)
-        rows["working"] = _working(model.family, rows["y"].to_numpy(), at)
+        rows["error"], rows["variance"] = _errors(model.family, rows["y"].to_numpy(), at)
         rows["participant"] = pd.Categorical.from_codes(rows["person"], pd.RangeIndex(participants).astype(str))
         rows["condition"] = pd.Categorical.from_codes(rows["code"], model.conditions.index)
-        extra = {model.extra: values[model.extra][0]} if model.extra else {}
-        return Study(number, rows, float(self.truths[chosen]), extra)
+        by_person = {name: value.reshape(participants, conditions, 1) for name, value in values.items()}
+        return Study(number, rows, float(self.truths[chosen]), by_person)
 
     def quick(self, study: Study, design: Design) -> dict[str, float]:
         """The approximate analysis, with t_s and default priors taken from this design's own rows."""
         population, codes, rows = self.population, self.question.codes, study.part(design)
-        analysis, schedule, first = population.analysis, population.schedule, rows.iloc[:SCALING_ROWS]
+        analysis, first = population.analysis, rows.iloc[:SCALING_ROWS]
         priors = defaults.priors(first, analysis) | {
             key: Prior.parse(key, text) for key, text in analysis.priors.items()
         }
         t_s = analysis.t_s or defaults.time_scale(first, analysis)
         model = replace(population.model, settings=analysis.model_copy(update={"t_s": t_s}))
 
-        person, code, t, y = (rows[name].to_numpy() for name in ("person", "code", "time", "working"))
-        series = [(person[own] // schedule.groups, t[own], y[own]) for own in np.equal.outer(codes, code)]
-        paired = bool((schedule.shares[:, codes] > 0).all(1).any())
-        data = moments(series, paired, t_s * (0.1 if model.curve.steep else 0.5))
+        paired = bool((population.schedule.shares[:, codes] > 0).all(1).any())
+        series = [self._series(study, rows, design[0], code) for code in codes]
+        sample = reduced(series, paired, t_s * (0.1 if model.curve.steep else 0.5))
         rng = np.random.default_rng([self.settings.seed, study.number, *design])
-        values = Approximation(model, codes, data, priors, rng).posterior()
-        return _outcome(study, design, self.question.value(model, values | study.extra))
+        values = Approximation(model, codes, sample, priors).posterior(rng)
+        known = {name: study.values[name][0, 0] for name in [model.extra] if name}
+        return _outcome(study, design, self.question.value(model, values | known))
+
+    def _series(self, study: Study, rows: pd.DataFrame, participants: int, code: int) -> Series:
+        model, schedule = self.population.model, self.population.schedule
+        people = slice(schedule.shares[:, code].argmax(), participants, schedule.groups)
+        values = {name: value[people, code] for name, value in study.values.items()}
+
+        def curves(t: np.ndarray) -> np.ndarray:
+            at = prediction.point(model, values, t)
+            return at.mu if model.family.has_sigma else model.family.inverse(at)
+
+        own = np.flatnonzero(rows["code"].to_numpy() == code)
+        person, t, error, variance = (rows[name].to_numpy()[own] for name in ("person", "time", "error", "variance"))
+        return Series(person // schedule.groups, t, error, variance, curves)
 
     def full(self, study: Study, design: Design, cores: int | None = None) -> dict[str, float]:
         """The analysis that the study would really get."""
         population, rows = self.population, study.part(design).reset_index(drop=True)
         factors = population.model.conditions.iloc[rows["code"]].reset_index(drop=True).astype("category")
-        rows = rows.drop(columns=["person", "place", "code", "working"]).join(factors)
+        rows = rows.drop(columns=["person", "place", "code", "error", "variance"]).join(factors)
         done = fit(
             build(rows, population.analysis), population.sampling, self.settings.seed + study.number, cores=cores
         )
@@ -151,19 +164,20 @@ class Simulator:
         return pd.DataFrame(rows, columns=list(REFIT_COLUMNS)).astype(REFIT_COLUMNS)
 
 
-def _working(family: Family, y: np.ndarray, at: Point) -> np.ndarray:
-    """The outcome that the approximation takes: on the scale of mu or, for successes, their share.
+def _errors(family: Family, y: np.ndarray, at: Point) -> tuple[np.ndarray, np.ndarray]:
+    """Each trial's error and its variance: on the scale of mu or, for successes, of their share.
 
     A mean wastes much of what heavy-tailed or skewed errors say. Such errors give way to their efficient scores, whose
     mean is as precise, in large samples, as the family's own likelihood.
     """
     if not family.has_sigma:
-        return y / at.limit
+        p = family.inverse(at)
+        return y / at.limit - p, p * (1 - p) / at.limit + 1e-6
     if family.is_normal or family.support == "positive":
-        return family.link(y, at)
+        return family.link(y, at) - at.mu, np.exp(2 * at.log_sigma)
     nudge = 1e-4 * np.exp(at.log_sigma)
     score = (family.log_density(y - nudge, at) - family.log_density(y + nudge, at)) / (2 * nudge)
-    return at.mu + score / np.mean(score**2)
+    return score / np.mean(score**2), np.full_like(y, 1 / np.mean(score**2))
 
 
 def _outcome(study: Study, design: Design, draws: np.ndarray) -> dict[str, float]:
