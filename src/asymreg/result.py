@@ -38,7 +38,7 @@ def _table(name: str, about: str) -> Any:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
-    """What `asymreg.fit` and `asymreg.load` return. Printing it, or ending a cell with it, gives the answer in words."""
+    """What `asymreg.fit` and `asymreg.load` return. Printed, or shown in a notebook, it gives the answer in words."""
 
     config: Analysis
     """Every setting, defaults included. `config.lead` names the model that verdicts and headline numbers come from."""
@@ -96,7 +96,8 @@ class Result:
         Args:
             weights: A weight for each condition that takes part: `{"a:x": 1, "a:y": -1, "b:x": -1, "b:y": 1}` is the
                 interaction in a two-by-two design.
-            quantity: asymptote, start, change, half_life or last (the value where the data end); or a, b or r, on the link scale.
+            quantity: asymptote, start, change, half_life or last (the value where the data end); or, on the link
+                scale, a, b or r.
             model: By default, the lead model.
 
         Returns:

@@ -11,7 +11,7 @@ from asymreg.inference import gate
 from asymreg.model.families import FAMILIES
 from asymreg.report.answer import answer
 from asymreg.report.cautions import cautions, clearly_worse
-from asymreg.report.exhibits import MOST_PAIRS, exhibits
+from asymreg.report.exhibits import MOST_PAIRS, exhibits, headline_frame
 from asymreg.report.findings import Findings
 from asymreg.report.render import render
 from asymreg.summaries import practice, words
@@ -25,33 +25,39 @@ def write(tables: Tables, config: Analysis, figures: Path, target: Path) -> None
 
 
 def gather(tables: Tables, config: Analysis, figures: Path) -> dict[str, Any]:
-    found = Findings(tables, config)
-    lead = tables["diagnostics"].set_index("model").loc[config.lead]
-    priors = tables["priors"][tables["priors"]["model"] == config.lead]
-    rows = tables["exclusions"]
+    """The values that the report's source uses."""
+    found, rows = Findings(tables, config), tables["exclusions"]
+    priors, estimates = (tables[name][tables[name]["model"] == config.lead] for name in ("priors", "estimates"))
     return {
         "title": config.title or f"How {config.data.outcome} changes with {config.data.time or 'practice'}",
-        **{"config": config, "data": config.data, "settings": found.settings, "about": found.about.to_dict()},
-        **{
-            "family": FAMILIES[found.settings.family],
-            "settles": found.settles,
-            "curve": found.curve,
-            "shown": found.shown,
-            "level": found.level,
-        },
-        **{"outcome": found.outcome, "time_unit": words.time_unit(config), "time": found.time, "where": found.where},
-        **{"wide": WIDE, "narrow": NARROW, "done": practice.DONE, "gate": gate},
-        **{"answer": answer(found), "cautions": cautions(found), "informative": found.informative},
-        **{"exhibit": exhibits(found), "figures": {path.stem for path in figures.glob("*.png")}},
-        **{"verdicts": set(found.verdicts), "conditions": len(found.verdicts), "most_conditions": MOST_CONDITIONS},
-        **{"pairs": len(found.contrasts(found.level)), "most_pairs": MOST_PAIRS},
+        "config": config,
+        "data": config.data,
+        "settings": found.settings,
+        "family": FAMILIES[found.settings.family],
+        "found": found,
+        "about": found.about.to_dict(),
+        "time_unit": words.time_unit(config),
+        "wide": WIDE,
+        "narrow": NARROW,
+        "done": practice.DONE,
+        "gate": gate,
+        "most_conditions": MOST_CONDITIONS,
+        "most_pairs": MOST_PAIRS,
+        "answer": answer(found),
+        "cautions": cautions(found),
+        "exhibit": exhibits(found),
+        "headline": list(headline_frame(found).columns),
+        "figures": {path.stem for path in figures.glob("*.png")},
+        "verdicts": set(found.verdicts),
+        "conditions": len(found.verdicts),
+        "pairs": len(found.contrasts(found.level)),
         "withheld_half_life": bool(words.without(tables["verdicts"], "half_life")),
-        "withheld_start": tables["estimates"].query("model == @config.lead")["note"].str.contains("time 0").any(),
+        "withheld_start": estimates["note"].str.contains("time 0").any(),
         "participants_shown": tables["participant_curves"]["participant"].nunique(),
         "misfits": list(tables["misfit"].query("misfit")["condition"]) if found.informative else [],
         "ranking": _ranking(tables["comparison"]),
         "settling": _settling(found),
-        "lead": lead.to_dict(),
+        "lead": tables["diagnostics"].set_index("model").loc[config.lead].to_dict(),
         "priors": dict(zip(priors["parameter"], priors["prior"], strict=True)),
         "versions": dict(zip(tables["versions"]["name"], tables["versions"]["version"], strict=True)),
         "notes": list(tables["notes"]["note"]),

@@ -12,7 +12,7 @@ from asymreg.summaries.intervals import WIDE
 PHRASES = {
     "reached": "{outcome} changed and then settled{where}.",
     "not_reached": "{outcome} was still changing when the data ended{where}.",
-    "no_change": "{outcome} hardly changed, on average{where}.",
+    "no_change": "The average {outcome} hardly changed{where}.",
     "non_monotonic": "{outcome} both rose and fell{where}, so no asymptote describes it.",
     "unclear": "The data cannot tell whether {outcome} settled{where}.",
 }
@@ -45,7 +45,7 @@ def _detail(found: Findings, verdict: str, names: list[str]) -> str:
         return found.tables["verdicts"].set_index("condition")["reason"][names[0]]
     return {
         "not_reached": "Those asymptotes are extrapolations, and a longer study is needed to see them.",
-        "no_change": "So a plain mean loses little, though individuals may still change.",
+        "no_change": "A plain mean then loses little, though individuals may still change.",
         "non_monotonic": "Fatigue, breaks or a change of task can do this. Read the curve from the figure.",
         "unclear": "The verdicts give the reasons.",
     }[verdict]
@@ -63,7 +63,7 @@ def _change(found: Findings, names: list[str]) -> str:
         if len(part)
     ]
     if len(changes) < len(names):
-        return f"{level}The change still to come halved every {half}."
+        return f"{level}Its half-life was {half}."
     return f"{level}From its start it {' or '.join(moves)}, and half of that change took {half}."
 
 
@@ -73,10 +73,8 @@ def _difference(found: Findings) -> Iterator[Paragraph]:
     what = "in their level" if found.settings.curve == "stationary" else COMPARED[found.level]
     clear = pairs[differs(pairs)]
     top = _largest(clear if len(clear) else pairs)
-    sure = text.probability(1 - top["p_smaller"])
-    gap = (
-        f"{found.outcome} is higher in {top['first']} than in {top['second']} by {estimate(top)} (probability {sure})."
-    )
+    sure, high, low = text.probability(1 - top["p_smaller"]), found.name(top["first"]), found.name(top["second"])
+    gap = f"{found.outcome} is higher in {high} than in {low} by {estimate(top)} (probability {sure})."
     if clear.empty:
         finding = f"The conditions do not clearly differ {what}."
         most = to_place(pairs[["hdi_low", "hdi_high"]].abs().max(axis=None), top)
@@ -89,7 +87,7 @@ def _difference(found: Findings) -> Iterator[Paragraph]:
         if len(clear) <= 2 * (1 - WIDE) * len(pairs):
             finding = f"Few conditions differ {what}, and with so many pairs those may be chance."
         counted = f"The {WIDE:.0%} interval excludes zero for {len(clear):,} of {len(pairs):,} pairs."
-        detail = f"{_odd_one_out(pairs, clear) or counted} At most, {gap}"
+        detail = f"{_odd_one_out(found, pairs, clear) or counted} At most, {gap}"
     if found.level == "last" and found.judged("not_reached", "unclear"):
         detail += (
             " Asymptotes that may not have been reached are extrapolations, so they are not what is compared here."
@@ -109,7 +107,7 @@ def _largest(pairs: pd.DataFrame) -> pd.Series:
     return top
 
 
-def _odd_one_out(pairs: pd.DataFrame, clear: pd.DataFrame) -> str:
+def _odd_one_out(found: Findings, pairs: pd.DataFrame, clear: pd.DataFrame) -> str:
     """A sentence, if the clear differences are just those between one condition and the rest, all in one direction."""
     others = len({*pairs["first"], *pairs["second"]}) - 1
     falls = clear["median"] < 0
@@ -119,7 +117,9 @@ def _odd_one_out(pairs: pd.DataFrame, clear: pd.DataFrame) -> str:
     }
     for word, names in ends.items():
         if len(clear) == others and names.nunique() == 1:
-            return f"{names.iloc[0]} is {word} than each of the other {others}, which do not clearly differ."
+            return (
+                f"{found.name(names.iloc[0])} is {word} than each of the other {others}, which do not clearly differ."
+            )
     return ""
 
 

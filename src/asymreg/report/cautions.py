@@ -7,8 +7,11 @@ import pandas as pd
 from asymreg.report import text
 from asymreg.report.findings import Findings, Paragraph
 from asymreg.summaries import words
+from asymreg.summaries.priors import LITTLE_LEARNT
 
 FEW_PARTICIPANTS, FEW_TRIALS, FEW_TIMES = 8, 10, 5
+BAD_GAP = 0.15
+"""A curve fits badly if, beyond chance, it misses by this many residual SDs."""
 CLEAR_ELPD, CLEAR_SES = 4, 2
 """A difference in elpd is clear if it is this large, and this many standard errors."""
 
@@ -33,13 +36,20 @@ def _gate(found: Findings) -> Iterator[Paragraph]:
 
 
 def _misfit(found: Findings) -> Iterator[Paragraph]:
-    if len(bad := found.tables["misfit"].query("misfit")):
-        worst = found.time(bad.sort_values("p")["worst_time"].iloc[0])
-        yield (
-            f"The curve fits badly{found.where(list(bad['condition']))}.",
-            f"The data stray from it by more than chance, most of all near {worst}. "
-            "Read its start and half-life as rough descriptions, and see the residuals.",
-        )
+    """A curve that rises and falls has been called that already."""
+    table = found.tables["misfit"].query("misfit")
+    if (table := table[~table["condition"].isin(found.judged("non_monotonic"))]).empty:
+        return
+    is_bad = len(bad := table[table["gap"] > BAD_GAP]) > 0
+    table = bad if is_bad else table
+    worst, where = table.sort_values("p").iloc[0], found.where(list(table["condition"]))
+    place = f"Near {found.time(worst['worst_time'])}" + f" in {found.name(worst['condition'])}" * (len(table) > 1)
+    side, size = "above" if worst["worst_miss"] > 0 else "below", text.number(abs(worst["worst_miss"]), 2)
+    miss = f"{place}, {found.outcome} lies {size} {side} it, which is more than chance."
+    if is_bad:
+        yield f"The curve fits badly{where}.", f"{miss} Read its numbers as rough descriptions, and see the residuals."
+    else:
+        yield f"The curve misses the data in places{where}.", f"{miss} The misses are small beside the noise."
 
 
 def _rivals(found: Findings) -> Iterator[Paragraph]:
@@ -87,12 +97,14 @@ def _predictive(found: Findings) -> Iterator[Paragraph]:
 def _priors(found: Findings) -> Iterator[Paragraph]:
     table = found.tables["sensitivity"].query("matters")
     for quantity, rows in table.groupby("quantity", sort=False):
-        rows = rows[rows["condition"].isin(found.estimates(str(quantity)).index)]
-        if len(rows):
-            yield (
-                f"The {words.QUANTITIES[str(quantity)].lower()} leans on the priors{found.where(list(rows['condition']))}.",
-                f"Doubling their weight would move it by up to {text.fixed(rows['shift'].abs().max(), 1)} posterior SDs.",
-            )
+        if (rows := rows[rows["condition"].isin(found.estimates(str(quantity)).index)]).empty:
+            continue
+        shift, ratio = rows["shift"].abs().max(), rows["sd_ratio"].max()
+        detail = f"Doubling their weight would move it by up to {text.fixed(shift, 1)} posterior SDs."
+        if ratio > LITTLE_LEARNT:
+            detail = f"The data say little about it: its SD is up to {text.percent(ratio)} of the prior's."
+        name = words.QUANTITIES[str(quantity)].lower()
+        yield f"The {name} leans on the priors{found.where(list(rows['condition']))}.", detail
 
 
 def _thin(found: Findings) -> Iterator[Paragraph]:
@@ -115,15 +127,16 @@ def _thin(found: Findings) -> Iterator[Paragraph]:
 
 
 def _selection(found: Findings) -> Iterator[Paragraph]:
-    """Only a change in exclusions biases a curve. The first row is that of all exclusions."""
-    changes = found.tables["early_and_late"]
-    for row in changes.groupby("kind", sort=False).head(1).to_dict("records"):
-        moved = f"from {text.percent(row['early'])} of the first trials to {text.percent(row['late'])} of the last"
-        if row["matters"] and row["kind"] == "excluded":
-            yield (
-                "Exclusions change with time.",
-                f"They go {moved}. The curve describes the trials that were kept, which differ between start and end.",
-            )
-        elif row["matters"] and found.config.support in ("real", "positive"):
-            advice = "Speed may be traded for accuracy: fit a bernoulli curve to accuracy too."
-            yield "Accuracy changes with time.", f"It goes {moved}. {advice}"
+    """Only a change in exclusions biases a curve. The first row of that kind is of all exclusions."""
+    changes = found.tables["early_and_late"].groupby("kind", sort=False).head(1).query("matters")
+    moved = {
+        row["kind"]: f"from {text.percent(row['early'])} in the first tenth of the trials to "
+        f"{text.percent(row['late'])} in the last"
+        for row in changes.to_dict("records")
+    }
+    if "excluded" in moved:
+        detail = "The curve describes the trials that were kept, and these may differ in kind between start and end."
+        yield "Exclusions change with time.", f"They go {moved['excluded']}. {detail}"
+    if "accuracy" in moved and found.config.support in ("real", "positive"):
+        detail = f"So {found.outcome} tells only part of the story: fit accuracy too, with the bernoulli family."
+        yield "Accuracy changes with time.", f"It goes {moved['accuracy']}. {detail}"

@@ -30,7 +30,7 @@ def _shown(
 ) -> text.Markdown | None:
     """Leave out columns that are empty, and the condition's name if there is only one."""
     frame = frame.dropna(axis=1, how="all").drop(columns=[] if found.config.data.by else "Condition", errors="ignore")
-    return None if frame.empty else text.table(frame, formats, most)
+    return None if frame.empty else text.table(frame, {"Condition": found.name} | (formats or {}), most)
 
 
 def _estimates(rows: pd.DataFrame) -> pd.Series:
@@ -55,7 +55,7 @@ def headline_frame(found: Findings) -> pd.DataFrame:
 
 
 def _heading(found: Findings, quantity: str) -> str:
-    return "Level" if found.settings.curve == "stationary" else words.QUANTITIES[quantity]
+    return "Level" if (found.settings.curve, quantity) == ("stationary", "asymptote") else words.QUANTITIES[quantity]
 
 
 def headline(found: Findings) -> text.Markdown | None:
@@ -77,7 +77,9 @@ def contrasts(found: Findings) -> text.Markdown | None:
     pairs = parts[found.level]
     if len(pairs) > MOST_PAIRS:
         pairs = pairs.iloc[(-(pairs["median"] / pairs["sd"]).abs()).argsort(kind="stable")].head(MOST_PAIRS)
-    table = pd.DataFrame({"First less second": [f"{first} − {second}" for first, second in pairs.index]}, pairs.index)
+    table = pd.DataFrame(
+        {"First less second": [" − ".join(map(found.name, pair)) for pair in pairs.index]}, pairs.index
+    )
     for place, (name, rows) in enumerate(parts.items()):
         rows = rows[rows.index.isin(pairs.index)]
         cells = zip(_estimates(rows), differs(rows, name.endswith("ratio")), strict=True)
@@ -112,6 +114,8 @@ def practice(found: Findings) -> text.Markdown | None:
     typical, most = (rows[rows["who"] == who] for who in ("typical", "most"))
     table = pd.DataFrame({"Typical participant" if found.about["participants"] > 1 else "Time": _estimates(typical)})
     table["Nine in ten participants"] = _estimates(most)
+    if len(found.judged("reached")) < len(found.verdicts):
+        table["Verdict"] = found.verdicts.map(words.VERDICTS).reindex(table.index)
     return _shown(found, table.rename_axis("Condition").reset_index())
 
 

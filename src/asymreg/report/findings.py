@@ -87,6 +87,9 @@ class Findings:
         rows = self.tables[table]
         return rows[(rows["model"] == self.config.lead) & (rows["quantity"] == quantity)].dropna(subset="median")
 
+    def name(self, condition: str) -> str:
+        return words.condition(self.config, condition)
+
     def where(self, conditions: list[str]) -> str:
         """Such as " in all 4 conditions" or " in a and b"; nothing, if there is only one condition."""
         total = len(self.verdicts)
@@ -96,7 +99,7 @@ class Findings:
             return " in both conditions" if total == 2 else f" in all {total} conditions"
         if len(conditions) > MOST_NAMED:
             return f" in {len(conditions)} of the {total} conditions"
-        return f" in {text.listed(conditions)}"
+        return f" in {text.listed(map(self.name, conditions))}"
 
     def time(self, value: float) -> str:
         """A point in time, such as "trial 40" or "latency = 250"."""

@@ -11,7 +11,7 @@ from asymreg.summaries.predictions import bands
 from asymreg.summaries.replicates import Replicates
 
 COLUMNS = ["name", "observed", "median", "low_97", "high_97", "misfit"]
-HISTOGRAM_BINS, SHARE_AT_EACH_END, FAR = 40, 0.2, 3
+HISTOGRAM_BINS, SHARE_AT_EACH_END, FAR, STEP = 40, 0.2, 3, 8
 MATTERS = {"spread": 0.15, "skew": 0.5, "outliers": 0.015, "autocorrelation": 0.15}
 """With many trials every model is detectably wrong. A check fails only if it also misses by this much."""
 LEVEL, LEAST_GAP = 0.01, 0.05
@@ -44,7 +44,9 @@ def checks(replicates: Replicates) -> pd.DataFrame:
     if not statistics:
         return pd.DataFrame(columns=COLUMNS)
     simulated = np.array([measure(noise) for noise in replicates.noise]).T
-    table = pd.DataFrame({"name": list(statistics), "observed": measure(replicates.residuals)} | bands(simulated))
+    # Residuals from the fitted curve are too small where data are few. Those from each draw's own curve are not.
+    observed = np.median([measure(replicates.residuals - drift) for drift in replicates.drift[::STEP]], axis=0)
+    table = pd.DataFrame({"name": list(statistics), "observed": observed} | bands(simulated))
     outside = (table["observed"] < table["low_97"]) | (table["observed"] > table["high_97"])
     matters = (table["observed"] - table["median"]).abs() > table["name"].map(MATTERS)
     return table.assign(misfit=outside & matters)[COLUMNS]
@@ -69,18 +71,19 @@ def spread(replicates: Replicates) -> pd.DataFrame:
     """The residuals' SD in each stretch of time, observed and simulated."""
     bins = np.unique(replicates.bins, return_inverse=True)[1]
     simulated = np.sqrt([group_means(bins, noise**2) for noise in replicates.noise]).T
-    observed = np.sqrt(group_means(bins, replicates.residuals**2))
+    observed = np.sqrt(group_means(bins, replicates.residuals**2 + (replicates.drift[::STEP] ** 2).mean(0)))
     time = group_means(bins, replicates.model.columns["time"])
     return pd.DataFrame({"time": time, "observed": observed} | bands(simulated))
 
 
 def curve_misfit(binned: pd.DataFrame, replicates: Replicates) -> pd.DataFrame:
-    """For each condition, whether the mean residuals stray from zero, and the time at which they stray most."""
+    """For each condition, whether the mean residuals stray from zero, and when and how far they stray most surely."""
     rows = []
     for condition, own in binned[binned["se"] > 0].groupby("condition", sort=False):
         z = own["residual"] / own["se"]
         excess = np.average(own["residual"] ** 2 - own["se"] ** 2, weights=own["trials"])
         gap = np.sqrt(max(excess, 0)) / replicates.residuals.std()
-        rows.append((condition, chdtrc(len(z), (z**2).sum()), gap, own["time"][z.abs().idxmax()]))
-    table = pd.DataFrame(rows, columns=["condition", "p", "gap", "worst_time"])
+        worst = own.loc[z.abs().idxmax()]
+        rows.append((condition, chdtrc(len(z), (z**2).sum()), gap, worst["time"], worst["adjusted"] - worst["curve"]))
+    table = pd.DataFrame(rows, columns=["condition", "p", "gap", "worst_time", "worst_miss"])
     return table.assign(misfit=(table["p"] < LEVEL / max(len(table), 1)) & (table["gap"] > LEAST_GAP))

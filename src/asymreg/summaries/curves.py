@@ -69,6 +69,7 @@ def binned(model: Model, replicates: Replicates | None, curves: pd.DataFrame) ->
             rows = condition == model.conditions.index.get_loc(name)
             on_curve[rows] = np.interp(time[rows], own["time"], averaging_scale(model, own["median"].to_numpy()))
         table["residual"] = group_means(cell, replicates.residuals)
+        table["curve"] = outcome_units(model, group_means(cell, on_curve))
         centre = group_means(cell, on_curve + replicates.residuals)
         se = np.fmax(se, group_means(cell, replicates.noise).std(0))
     ends = {
@@ -88,7 +89,7 @@ def _standard_error(model: Model, cell: np.ndarray, values: np.ndarray) -> np.nd
 
 
 def shown_participants(model: Model) -> np.ndarray:
-    """The codes of everyone or, if they are many, of some who are evenly spread from the lowest outcome to the highest."""
+    """The codes of everyone or, if they are many, of some evenly spread from the lowest outcome to the highest."""
     ranked = group_means(model.rows["participant"].cat.codes.to_numpy(), outcome(model.rows)).argsort(kind="stable")
     return np.sort(ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_PARTICIPANTS)).round().astype(int)])
 

@@ -1,4 +1,4 @@
-"""Curves in the outcome's units: the typical participant's, the population's mean, and a new or a named participant's."""
+"""Curves in the outcome's units: of the typical participant, the population, and a new or a named participant."""
 
 from collections.abc import Iterator
 

@@ -11,8 +11,8 @@ from asymreg.summaries.quantities import ON_LOG_SCALE, quantities, start_is_extr
 
 SHOWN = ("start", "asymptote", "end", "half_life")
 PRIOR_DRAWS, POINTS = 4000, 120
-MATTERS = 0.5
-"""A prior matters if doubling its weight moves an estimate by this many posterior SDs."""
+MATTERS, LITTLE_LEARNT = 0.5, 0.7
+"""A prior matters if doubling its weight moves an estimate by so many posterior SDs, or so much of its SD is left."""
 
 
 def stated(fits: dict[str, Fit]) -> pd.DataFrame:
@@ -48,7 +48,8 @@ def compared(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
         z = (posterior - posterior.mean(1, keepdims=True)) / posterior.std(1, keepdims=True)
         shifts = np.log(2) * z @ centred / len(centred)
         columns = {"shift": shifts.sum(1), "parameter": parts.columns[np.abs(shifts).argmax(1)]}
-        columns |= {"sd_ratio": posterior.std(1) / prior.std(1), "matters": np.abs(shifts.sum(1)) > MATTERS}
+        ratio = posterior.std(1) / prior.std(1)
+        columns |= {"sd_ratio": ratio, "matters": (np.abs(shifts.sum(1)) > MATTERS) | (ratio > LITTLE_LEARNT)}
         sensitivity.append(pd.DataFrame({"quantity": name, "condition": conditions} | columns))
 
         low, high = np.quantile(posterior, 0.002, axis=1).min(), np.quantile(posterior, 0.998, axis=1).max()

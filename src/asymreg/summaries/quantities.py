@@ -17,8 +17,8 @@ AT_THE_START = ("b", "start", "change")
 def quantities(model: Model, values: Values) -> dict[str, np.ndarray]:
     """Each quantity, in the shape of `values`.
 
-    a, b, r, shape and sigma_r are on their link scales. `asymptote` (for a line, `end`), `start` and `change` are in the
-    outcome's units, and `half_life` in those of time.
+    a, b, r, shape and sigma_r are on their link scales. `asymptote` (for a line, `end`), `start` and `change` are in
+    the outcome's units, and `half_life` in those of time.
     """
     found = {name: values[name] for name in ("a", "b", "r", "shape", "sigma_r") if name in values}
     last = prediction.end_point(model, values, "a")

@@ -1,5 +1,7 @@
 """What figures and reports call things, in the user's own words wherever there are any."""
 
+import re
+
 import pandas as pd
 
 from asymreg.config.analysis import Analysis
@@ -24,6 +26,7 @@ WITHOUT = {"half_life": ("no_change", "non_monotonic")} | dict.fromkeys(
     ("asymptote", "start", "last"), ("non_monotonic",)
 )
 """The verdicts under which a quantity describes nothing."""
+_BARE = re.compile(r"[-+]?[0-9.]+|true|false|yes|no", re.IGNORECASE)
 LIKELY = 0.95
 """A change whose direction is less probable than this has no half-life worth reading."""
 
@@ -74,4 +77,10 @@ def time_unit(config: Analysis) -> str:
 
 
 def condition(config: Analysis, name: str) -> str:
-    return name if config.data.by else "All trials"
+    """A level such as 1 or True says nothing alone, so it gets its column's name."""
+    columns = config.data.by
+    levels = name.split(":") if len(columns) > 1 else [name]
+    if len(levels) != len(columns):
+        return name if columns else "All trials"
+    pairs = zip(columns, levels, strict=True)
+    return ":".join(f"{column}={level}" if _BARE.fullmatch(level) else level for column, level in pairs)
