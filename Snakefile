@@ -25,6 +25,7 @@ else:
     # The project's targets, which register their analyses.
 
     include: "workflow/rules/form_study.smk"
+    include: "workflow/rules/verdict_study.smk"
 
     if Path("config/sources").is_dir():
 

@@ -1,4 +1,4 @@
-"""Simulated studies whose right verdict is known. They use none of the model's code, and break some of its assumptions.
+"""Simulated studies whose right verdict is known. They break some of the model's assumptions.
 
 Curves are in residual SDs, and time is a share of the session.
 """
@@ -14,8 +14,8 @@ from scipy.special import expit, logit
 
 from asymreg.model.simulation import design
 from asymreg.studies.batches import Replicate
+from asymreg.summaries.evidence import BAND, LOGISTIC_SD
 
-COUNTS = {"reached": 50, "not_reached": 50, "non_monotonic": 50, "no_change": 100}
 SHAPES = {
     "reached": ("exponential",),
     "not_reached": ("line", "slow exponential"),
@@ -24,8 +24,7 @@ SHAPES = {
 }
 NOISES = {"lognormal": 0.3, "ex-Gaussian": 0.15, "normal": 0.25, "binary": 0.2, "heavy-tailed": 0.1}
 FITTED_AS = {"ex-Gaussian": "lognormal", "binary": "bernoulli", "heavy-tailed": "normal"}
-LOGISTIC_SD = math.pi / math.sqrt(3)
-CLEAR_CHANGE, CLEAR_TURN, CLEAR_FLAT = 6, 5, 0.25 / 2.5
+CLEAR_CHANGE, CLEAR_TURN, CLEAR_FLAT = 6, 5, 2.5
 """In a clear case a change is 6 standard errors, each side of a turn is 5, or the equivalence band is 2.5."""
 
 
@@ -65,7 +64,7 @@ class Case:
         variance /= 0.75 * 0.25 * LOGISTIC_SD**2 if self.noise == "binary" else 1
         variance *= 20 * self.conditions / (self.participants * self.trials * (1 - self.missing))
         if self.kind == "no_change":
-            return math.sqrt(variance + self.size**2 / self.participants) <= CLEAR_FLAT
+            return BAND / math.sqrt(variance + self.size**2 / self.participants) >= CLEAR_FLAT
         tenths = self.curve((np.arange(1000) + 0.5) / 1000).reshape(10, -1).mean(1) / math.sqrt(variance)
         fall, rise = ((np.maximum.accumulate(side) - side).max() for side in (tenths, -tenths))
         return bool(min(fall, rise) >= CLEAR_TURN if self.kind == "non_monotonic" else fall >= CLEAR_CHANGE)

@@ -14,6 +14,8 @@ from asymreg.summaries import spline
 from asymreg.summaries.intervals import WIDE
 
 POINTS = 101
+FEWEST_UNITS = 8
+"""The spread among fewer participants is too uncertain to show even a plain turn."""
 LEAST_SHARE = 0.005
 """A smoothed probability is kept this far from 0 and 1, so that its log odds are finite."""
 
@@ -60,15 +62,21 @@ def rivals(fit: Fit) -> Iterator[Rival]:
         y = (columns["y"] / columns["limit"])[:, None] - (family.inverse(whole) - fitted)
     at = Point(np.zeros(()), np.zeros(()), own.extra.mean(), model.least)
     rows = model.rows.reset_index(drop=True)
-    groups = rows.groupby([name for name in ("participant", "block") if name in rows], observed=True).ngroup()
+    levels = [name for name in ("participant", "block") if name in rows]
+    groups = rows.groupby(levels, observed=True).ngroup().to_numpy()
     for _, part in rows.groupby("condition", observed=True):
         people, time = part["participant"].cat.codes.to_numpy(), part["time"].to_numpy(float)
-        unit = part["trial"].to_numpy() if "trial" in part and np.ptp(people) == 0 else people
-        last = max(np.median(pd.Series(time).groupby(people).max()), np.quantile(time, 0.95))
+        last = float(max(np.median(pd.Series(time).groupby(people).max()), np.quantile(time, 0.95)))
         place = part.index.to_numpy()
-        yield Rival(
-            family, at, time.clip(max=last), y[place, 0], fitted[place, 0], groups.to_numpy()[place], unit, float(last)
-        )
+        yield Rival(family, at, time.clip(max=last), y[place, 0], fitted[place, 0], groups[place], _units(part), last)
+
+
+def _units(rows: pd.DataFrame) -> np.ndarray:
+    """What counts as independent: participants, or else whole trials. Failing both, all rows are one series."""
+    for name in ("participant", "trial"):
+        if name in rows and rows[name].nunique() >= FEWEST_UNITS:
+            return pd.factorize(rows[name])[0]
+    return np.zeros(len(rows), int)
 
 
 def smooth_curves(fit: Fit) -> pd.DataFrame:

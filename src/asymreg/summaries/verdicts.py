@@ -8,7 +8,6 @@ import pandas as pd
 from asymreg.inference.fit import Fit
 from asymreg.summaries.evidence import BAND, DONE, Evidence, evidence
 
-VERDICTS = ("reached", "not_reached", "no_change", "non_monotonic", "unclear")
 SURE = 0.9
 """The probability needed for equivalence, and for the change being over or not."""
 CHANGE, HINT = 0.99, 0.95
@@ -48,19 +47,19 @@ def decide(found: Evidence) -> tuple[str, str]:
             f"A smooth curve both rises (by {_sds(found.rise_in_sds)}) and falls (by {_sds(found.fall_in_sds)}), "
             "so no curve that moves one way fits, and its asymptote would mislead."
         )
-    matters, up = abs(found.change_in_sds) >= BAND, found.change_in_sds > 0
-    changes = matters and found.p_change >= CHANGE
-    if (rises or falls) and not (changes and rises == up):
+    up = found.change_in_sds > 0
+    if (rises or falls) and not (changes(found) and rises == up):
+        seen = f"rises by {_sds(found.rise_in_sds)}" if rises else f"falls by {_sds(found.fall_in_sds)}"
         return "unclear", (
-            f"A smooth curve {'rises' if rises else 'falls'} by {_sds(found.rise_in_sds if rises else found.fall_in_sds)}, "
-            "but the fitted curve does not confirm that. Compare the two in the figure."
+            f"A smooth curve {seen}, but the fitted curve does not confirm that. Compare the two in the figure."
         )
     moves = f"{'rises' if up else 'falls'} by {_sds(found.change_in_sds)}"
-    if changes:
+    if changes(found):
         return _of_a_change(found, f"The curve {moves}")
-    if matters and found.p_change >= HINT:
-        return "unclear", f"The curve probably {moves}, but the evidence falls short ({_chance(found.p_change)})."
-    equivalent = f"under {BAND} residual SDs between the first and last tenth of the trials"
+    if changes(found, HINT):
+        short = f"{_chance(found.p_change)}, where {CHANGE} is needed"
+        return "unclear", f"The curve probably {moves}, but the evidence falls short ({short})."
+    equivalent = f"under {BAND} residual SDs between the first and last tenth of the data"
     if found.p_equivalent >= SURE:
         return "no_change", f"The average curve moves by {equivalent} ({_chance(found.p_equivalent)})."
     return "unclear", (
@@ -69,19 +68,27 @@ def decide(found: Evidence) -> tuple[str, str]:
     )
 
 
+def changes(found: Evidence, needed: float = CHANGE) -> bool:
+    """Whether the fitted curve moves by enough to matter, in a direction that is sure."""
+    return abs(found.change_in_sds) >= BAND and found.p_change >= needed
+
+
 def _of_a_change(found: Evidence, moves: str) -> tuple[str, str]:
     """An exponential can be sure of its own tail and wrong, so the second half of the trials must bear it out."""
     sign = math.copysign(1, found.change_in_sds)
-    still_moving = found.late_trend_p <= LEVEL and sign * found.late_trend_in_sds > 0
+    onward = sign * found.late_trend_in_sds
+    still_moving = found.late_trend_p <= LEVEL and onward > 0
     least = max(BAND / 2, (1 - DONE) * abs(found.change_in_sds))
     misfit = sign * found.late_misfit_in_sds if found.late_misfit_p <= LEVEL else 0.0
-    over = f"{DONE:.0%} of the change is over by the last trial"
+    over = f"{DONE:.0%} of the change is over by the end"
+    if found.late_trend_p <= LEVEL and onward <= -BAND:
+        return "unclear", f"{moves}, but in the second half the data seem to turn back, by {_sds(onward)}."
     if found.p_reached >= SURE:
         if still_moving and misfit >= least:
             return "unclear", f"{moves} and levels off, but in the second half the data keep moving more than it does."
         return "reached", f"{moves}, and at least {over} ({_chance(found.p_reached)})."
     if 1 - found.p_reached >= SURE:
-        if not still_moving and misfit <= -least:
+        if onward <= 0 or (not still_moving and misfit <= -least):
             return "unclear", f"{moves} without settling, but in the second half the data are flatter than it is."
         return "not_reached", (
             f"{moves}, but under {over} ({_chance(1 - found.p_reached)}), so its asymptote is an extrapolation."
