@@ -22,10 +22,16 @@ from asymreg.model.spec import Model
 from asymreg.toolchain.tools import cmdstan_version
 
 log = logging.getLogger("asymreg")
-TARGETS = (float(os.environ.get("DELTA", 0.8)), 0.92, 0.98, 0.995, 0.999)
+TARGETS = (0.8, 0.92, 0.98, 0.995, 0.999)
 """The step size's target acceptance rate, at first and after each attempt that diverges."""
 CHECKED_DRAWS = 200
-WARM_UP, SETTLING, TUNING, MOST_WARM_UPS = int(os.environ.get("WARM", 100)), 20, 50, 5
+WARM_UP, SETTLING, TUNING, MOST_WARM_UPS = 100, 20, 50, 5
+WELL_TUNED = 3
+"""Warm-up ends when no scale of the population's coordinates was wrong by this factor."""
+MOST_GROWTH = 10
+"""Retries may lengthen the chains by this factor, so that a hopeless fit fails in bounded time."""
+STUCK = 1.3
+"""Chains whose R-hat is still over this at the third attempt are in different modes, and more draws will not help."""
 STATISTICS = {
     "lp__": "lp",
     "divergent__": "diverging",
@@ -89,8 +95,14 @@ class _Run:
         model, self.guide = self.model, Guide(self.working, estimate)
         data = stan_input.structure(model) | self.guide.data
         sizes = {"z_population": data["H"], "z_effect": data["J"] * sum(data["K"])}
-        sizes |= {"z_slope": len(model.trial_covariates), "log_item_sd": min(len(model.items), 1), "z_item": len(model.items)}
-        position = {name: self.rng.normal(size=(self.sampling.chains, size)).clip(-2, 2) for name, size in sizes.items()}
+        sizes |= {
+            "z_slope": len(model.trial_covariates),
+            "log_item_sd": min(len(model.items), 1),
+            "z_item": len(model.items),
+        }
+        position = {
+            name: self.rng.normal(size=(self.sampling.chains, size)).clip(-2, 2) for name, size in sizes.items()
+        }
         item_sd = 0.3 * self.working.spread if model.family.has_sigma else 0.5
         position["log_item_sd"] = math.log(item_sd) + 0.3 * position["log_item_sd"]
         self.chains = Chains("", data, position, self.rng, self.cores, _digits(self.guide, self.working))
@@ -122,8 +134,7 @@ class _Run:
         self.start(pilot.refined(self.guide.pilot, self.model, draws))
         for _ in range(MOST_WARM_UPS):
             self.explore(WARM_UP, TARGETS[0], depth=7)
-            log.debug("warm-up")
-            if self.chains.retune(self.output) < float(os.environ.get("FACTOR", 3)):
+            if self.chains.retune(self.output) < WELL_TUNED:
                 break
 
     def prove(self, draws: Draws) -> float | None:
@@ -140,6 +151,7 @@ class _Run:
     def sample(self, name: str) -> tuple[Draws, gate.Convergence, Effort]:
         retries = 0 if self.model.settings.demonstration else self.sampling.retries
         care, length, attempts, carry_on = 0, self.sampling.draws, 0, False
+        longest = MOST_GROWTH * length
         while True:
             if carry_on:
                 more = self.chains.run(0, length - self.output["lp__"].shape[1], TARGETS[care])
@@ -159,7 +171,8 @@ class _Run:
                 self.chains.gradients,
                 self.rule and self.rule.t.shape[1],
             )
-            if not state.faults or attempts > retries:
+            stuck = attempts > 2 and state.r_hat > STUCK
+            if not state.faults or attempts > retries or length == longest or stuck:
                 return draws, state, Effort(attempts, self.rule.t.shape[1] if self.rule else None, error, TARGETS[care])
             log.info("%s: %s; sampling again", name, "; ".join(state.faults))
             if state.divergences:
@@ -168,7 +181,7 @@ class _Run:
             else:
                 carry_on = True
             shortfall = 1.25 * gate.LEAST_ESS / max(min(state.ess_bulk, state.ess_tail), 1)
-            length = int(length * np.clip(shortfall, 1.5 if carry_on else 1, 2.5))
+            length = min(int(length * np.clip(shortfall, 1.5 if carry_on else 1, 2.5)), longest)
 
 
 def _digits(guide: Guide, working: Working) -> int:

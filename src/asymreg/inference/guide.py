@@ -3,7 +3,6 @@
 Any guide gives the same posterior. A good one gives it quickly, and with no divergences.
 """
 
-import os
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,7 @@ from asymreg.model import priors
 from asymreg.model.curves import softplus
 from asymreg.model.spec import CARRIES_TO, Model
 
-
-SD_BEND = float(os.environ.get("BEND", 1.5))
+SD_BEND = 1.5
 """SDs are sampled through a softplus, scaled so that it gives this at the pilot's estimate."""
 
 
@@ -58,7 +56,7 @@ class Guide:
             if step.effects and not step.follows_rate:
                 own = names.index(name)
                 known, slope = _marginal(information, score, covariance, theta - population, own)
-                known = float(os.environ.get("TRUST", 1)) * np.quantile(known, float(os.environ.get("Q", 0.3)), axis=0)  # To centre too much is worse than too little.
+                known = np.quantile(known, 0.3, axis=0)  # To centre too much is worse than too little.
                 pull = known * self._anchoring(name, known / (1 + known * covariance[:, own, own]))
                 effect, level = (theta - population)[..., own].mean(0), population[..., own].mean(0)
                 fixed[:, :, place] = known, slope.mean(0) + known * effect + pull * level, pull
@@ -78,7 +76,7 @@ class Guide:
         prior = [priors.rough_normal(prior)[1] ** -2 for prior in self.model.terms[name].coefficient_priors]
         implied = np.linalg.inv(X.T * information @ X + np.diag(prior))
         actual = self.pilot.coefficient_covariance[np.ix_(own, own)]
-        return (np.vecdot(X @ implied, X) / np.vecdot(X @ actual, X)).clip(0, 1) ** float(os.environ.get("ANCHOR", 1))
+        return (np.vecdot(X @ implied, X) / np.vecdot(X @ actual, X)).clip(0, 1)
 
     def _population_data(self, working: Working) -> dict[str, Any]:
         """Coefficients are decorrelated by the pilot's covariance, and SDs and correlations by their information."""
@@ -155,9 +153,13 @@ def _covariance_coordinates(model: Model, pilot: Pilot, step: Step) -> tuple[np.
     """The pilot's unconstrained SDs and correlations, and the Cholesky factor of their rough covariance."""
     order, estimate = step.effects, pilot.covariances[step.term.name]
     sd = _sds(pilot, step)
-    centre = np.r_[np.full(order, np.log(np.expm1(SD_BEND))), np.arctanh(priors.partial_correlations(estimate / np.outer(sd, sd)))]
+    centre = np.r_[
+        np.full(order, np.log(np.expm1(SD_BEND))), np.arctanh(priors.partial_correlations(estimate / np.outer(sd, sd)))
+    ]
     nudged = centre + 1e-6 * np.eye(len(centre) + 1, len(centre))
-    root = (sd / SD_BEND * softplus(nudged[:, :order]))[..., None] * priors.correlation_root(np.tanh(nudged[:, order:]), order)
+    root = (sd / SD_BEND * softplus(nudged[:, :order]))[..., None] * priors.correlation_root(
+        np.tanh(nudged[:, order:]), order
+    )
     covariances = root @ root.swapaxes(1, 2)
     turned = pilot.evidence[step.term.name].mean(0) @ (covariances[:-1] - covariances[-1]) / 1e-6
     information = (

@@ -47,6 +47,8 @@ def estimate(working: Working, names: list[str]) -> Pilot:
         if name in ("a", "b") and model.family.has_sigma:
             reach[place] = reach[count:][effect_places.get(name, slice(0))] = np.inf
     guess = {name: np.exp(2 * priors.rough_normal(model.priors[f"sd_{name}"])[0]) for name in effect_places}
+    if model.carries("a") and {"a", "b"} <= guess.keys():
+        guess["b"] /= 10  # Where the data cannot tell, a participant's level is first taken to be a's effect.
     covariances = {name: guess[name] * np.eye(model.terms[name].Z.shape[1]) for name in effect_places}
 
     for iteration in range(ITERATIONS):

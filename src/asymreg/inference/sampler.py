@@ -1,7 +1,7 @@
 """Runs CmdStan's NUTS. Stan tunes the step size; the metric is ours, pooled over chains and shrunk to the guide's."""
 
+import json
 import logging
-import os
 import tempfile
 from dataclasses import dataclass, field
 from functools import cache
@@ -18,6 +18,8 @@ from asymreg.toolchain.compiler import compiled
 
 Output = dict[str, np.ndarray]
 """Stan's variables and the sampler's statistics, each as [chain, draw, element]."""
+LEAN = 0.75
+"""The weight of the draws' spread, against the gradients', in a scale. Over a half, since rates have long tails."""
 
 
 @cache
@@ -48,12 +50,13 @@ class Chains:
         adaptation = {"adapt_delta": target, "adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": tuning}
         with tempfile.TemporaryDirectory(prefix="asymreg-chains-") as folder:
             try:
+                starts = [{name: z[chain] for name, z in self.position.items()} for chain in range(count)]
                 result = program(self.program).sample(
-                    self.data,
+                    _written(self.data, Path(folder, "data.json")),
                     chains=count,
                     parallel_chains=min(self.cores, count),
                     seed=int(self.rng.integers(2**31)),
-                    inits=[{name: z[chain] for name, z in self.position.items()} for chain in range(count)],
+                    inits=[_written(start, Path(folder, f"start{chain}.json")) for chain, start in enumerate(starts)],
                     iter_warmup=tuning,
                     iter_sampling=max(draws, 2),  # CmdStanPy cannot read fewer.
                     save_warmup=not draws,
@@ -84,17 +87,19 @@ class Chains:
     def retune(self, output: Output) -> float:
         """Fit the coordinates to a tuning run. Returns the largest factor by which a population scale was wrong.
 
-        A coordinate's best scale is the geometric mean of the spread of its draws and the inverse spread of its
+        A coordinate's best scale is a geometric mean of the spread of its draws and the inverse spread of its
         gradients (Seyboldt, Carlson and Carpenter's Fisher adaptation). Few draws fix it well, since the two err alike.
         """
         factor, first = 1.0, 0
         for name, position in self.position.items():
             if not (size := position.shape[1]):
                 continue
-            z, gradient = output[name].reshape(-1, size), output["gradient"][..., first : first + size].reshape(-1, size)
+            z, gradient = (
+                output[name].reshape(-1, size),
+                output["gradient"][..., first : first + size].reshape(-1, size),
+            )
             first += size
-            lean = float(os.environ.get("LEAN", 0.5))
-            variance = (z.std(0) + 1e-9) ** (1 + lean) / (gradient.std(0) + 1e-9) ** (1 - lean)
+            variance = (z.std(0) + 1e-9) ** (2 * LEAN) / (gradient.std(0) + 1e-9) ** (2 - 2 * LEAN)
             if name == "z_population":
                 root = np.sqrt(variance)[:, None] * _dense_root(z / np.sqrt(variance), gradient * np.sqrt(variance))
                 self.data["population_mixing"] = self.data["population_mixing"] @ root
@@ -112,10 +117,16 @@ def _dense_root(z: np.ndarray, gradient: np.ndarray) -> np.ndarray:
         values, axes = np.linalg.eigh(matrix)
         return (axes * values.clip(1e-12) ** exponent) @ axes.T
 
-    ridge = float(os.environ.get("RIDGE", 1)) * z.shape[1] / len(z) * np.eye(z.shape[1])
+    ridge = z.shape[1] / len(z) * np.eye(z.shape[1])
     spread, stiffness = (np.atleast_2d(np.cov(values.T)) + ridge for values in (z, gradient))
     half, inverse_half = power(stiffness, 0.5), power(stiffness, -0.5)
-    return power(inverse_half @ power(half @ spread @ half, 0.5 + float(os.environ.get("LEAN", 0.5)) / 2) @ inverse_half, 0.5)
+    return power(inverse_half @ power(half @ spread @ half, LEAN) @ inverse_half, 0.5)
+
+
+def _written(values: dict[str, Any], path: Path) -> str:
+    """CmdStanPy's own writer takes ten times as long."""
+    path.write_text(json.dumps(values, default=lambda array: array.tolist()))
+    return str(path)
 
 
 def _last_columns(path: str, count: int) -> np.ndarray:

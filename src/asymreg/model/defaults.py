@@ -41,7 +41,7 @@ def time_scale(rows: pd.DataFrame, settings: Settings) -> float:
 
 
 def priors(rows: pd.DataFrame, settings: Settings) -> dict[str, Prior]:
-    """A prior for every key that any model could use."""
+    """A prior for every key that any model could use. `settings` has t_s."""
     location, spread = 0.0, 1.0
     level = Prior("normal", (0.0, 2.0))
     if FAMILIES[settings.family].has_sigma:
@@ -52,6 +52,7 @@ def priors(rows: pd.DataFrame, settings: Settings) -> dict[str, Prior]:
     noise = Prior("lognormal", (round(math.log(spread), 2), 1.0))
     return {
         **{f"sd_{name}": Prior("half_normal", (spread if name in ("a", "b") else 1.0,)) for name in CURVE_PARAMETERS},
+        "sd_b": Prior("half_normal", (_rounded(spread * _departure(rows, settings), 2),)),
         **dict.fromkeys(("a", "b"), level),
         **dict.fromkeys(("r", "sigma_r", "reset", "shift"), Prior("normal", (0.0, 1.5))),
         **dict.fromkeys(("sigma", "sigma_b", "tau"), noise),
@@ -63,6 +64,17 @@ def priors(rows: pd.DataFrame, settings: Settings) -> dict[str, Prior]:
         "sd_item": Prior("half_normal", (spread,)),
         "correlation": Prior("lkj", (2.0,)),
     }
+
+
+def _departure(rows: pd.DataFrame, settings: Settings) -> float:
+    """How far a participant's start may depart from their level, as a share of the outcome's SD.
+
+    The two can be told apart only so far as the curve has run its course. With a wide prior, a slow curve has a second
+    mode, in which everyone has one far asymptote and all their differences are departures from it.
+    """
+    if not (settings.carry_over and CURVES[settings.curve].settles and settings.t_s):
+        return 1.0
+    return max((1 - 0.5 ** (float(rows["time"].max()) / settings.t_s)) ** 3, 0.05)
 
 
 def _rounded(value: float, digits: int) -> float:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from asymreg.config.priors import POSITIVE, Prior
+from asymreg.config.priors import Prior
 
 
 def stan_row(prior: Prior) -> list[float]:
@@ -62,7 +62,3 @@ def partial_correlations(correlation: np.ndarray) -> np.ndarray:
     root = np.linalg.cholesky(correlation)
     below = np.tril_indices(len(root), -1)
     return root[below] / np.sqrt(1 - (np.cumsum(root**2, axis=1) - root**2)[below])
-
-
-def is_positive(prior: Prior) -> bool:
-    return prior.name in POSITIVE

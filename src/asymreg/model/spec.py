@@ -164,6 +164,7 @@ def build(rows: pd.DataFrame, settings: Settings) -> Model:
     grouped = keys.groupby(list(keys))
     series = grouped.size().index.to_frame(index=False)
 
+    settings = settings.model_copy(update={"t_s": settings.t_s or defaults.time_scale(rows, settings)})
     chosen = defaults.priors(rows, settings) | {key: Prior.parse(key, text) for key, text in settings.priors.items()}
     terms = {name: _term(name, each, conditions, series, chosen) for name, each in formulas.items()}
     remedy = "Give a number as a covariate, not in `by`, or set simpler formulas, such as `r: condition + (1 | participant)`."
@@ -171,10 +172,7 @@ def build(rows: pd.DataFrame, settings: Settings) -> Model:
     limits.within(effects, limits.MOST_EFFECTS, "effects for each participant", remedy, "The model")
     trial_covariates = [name for name in covariates if name not in named]
     used = {key: chosen[key] for key in _priors_used(terms, bool(trial_covariates), "item" in rows)}
-    filled = {
-        "t_s": settings.t_s or defaults.time_scale(rows, settings),
-        "priors": {key: str(prior) for key, prior in used.items()},
-    }
+    filled = {"priors": {key: str(prior) for key, prior in used.items()}}
     return Model(
         settings.model_copy(update=filled), rows, grouped.ngroup().to_numpy(), series, conditions, terms, used, scaling,
         trial_covariates, float(rows["time"].max()) or 1.0, float(rows["y"].min()),
