@@ -59,7 +59,7 @@ class Case:
 
     @property
     def is_clear(self) -> bool:
-        """From the truth and the design alone, by the standard error of a difference between two tenths of the trials."""
+        """From the truth and the design alone, by the standard error of a difference between tenths of the trials."""
         variance = (1 + self.autocorrelation) / (1 - self.autocorrelation)
         variance /= 0.75 * 0.25 * LOGISTIC_SD**2 if self.noise == "binary" else 1
         variance *= 20 * self.conditions / (self.participants * self.trials * (1 - self.missing))

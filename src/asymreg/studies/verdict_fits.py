@@ -1,4 +1,4 @@
-"""The slow step of the verdict study. It keeps the evidence, so that a change to the decision rule needs no sampling."""
+"""The slow step of the verdict study. It keeps the evidence, so that a new decision rule needs no sampling."""
 
 from collections.abc import Iterator
 from dataclasses import asdict

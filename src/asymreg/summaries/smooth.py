@@ -12,6 +12,7 @@ from asymreg.model import likelihood
 from asymreg.model.families import Family, Point
 from asymreg.summaries import spline
 from asymreg.summaries.intervals import WIDE
+from asymreg.summaries.quantities import last_time
 
 POINTS = 101
 FEWEST_UNITS = 8
@@ -65,9 +66,7 @@ def rivals(fit: Fit) -> Iterator[Rival]:
     levels = [name for name in ("participant", "block") if name in rows]
     groups = rows.groupby(levels, observed=True).ngroup().to_numpy()
     for _, part in rows.groupby("condition", observed=True):
-        people, time = part["participant"].cat.codes.to_numpy(), part["time"].to_numpy(float)
-        last = float(max(np.median(pd.Series(time).groupby(people).max()), np.quantile(time, 0.95)))
-        place = part.index.to_numpy()
+        time, last, place = part["time"].to_numpy(float), last_time(part), part.index.to_numpy()
         yield Rival(family, at, time.clip(max=last), y[place, 0], fitted[place, 0], groups[place], _units(part), last)
 
 
