@@ -21,7 +21,7 @@ RISES = {"rise_in_sds": 0.4, "rise_p": 0.01}
         (FLAT, {}, "no_change"),
         (FLAT, {"p_equivalent": 0.89}, "unclear"),
         (FLAT, {"change_in_sds": -0.2, "p_change": 1}, "no_change"),
-        (FLAT, {"change_in_sds": -0.4, "p_change": 0.97}, "unclear"),
+        (FLAT, {"change_in_sds": -0.4, "p_change": 0.97}, "no_change"),
         (FLAT, RISES, "unclear"),
         (FALLEN, {}, "reached"),
         (FALLEN, {"p_equivalent": 1}, "reached"),
@@ -82,6 +82,12 @@ def test_fatigue_is_seen_however_few_participants_there_are(people):
     tired = fit.model.columns["y"] + (fit.model.columns["time"] / 200) ** 4
     assert list(verdicts(fit)["verdict"]) == ["reached"]
     assert list(verdicts(replace(fit, model=fit.model.with_outcomes(tired)))["verdict"]) == ["non_monotonic"]
+
+
+def test_two_times_show_a_change_but_not_whether_it_settles():
+    (row,) = verdicts(lead(40, 2, truth={"b": 12})).itertuples()
+    assert row.verdict == "unclear"
+    assert "two points in time" in row.reason
 
 
 def test_a_covariate_that_drifts_is_no_turn():

@@ -93,6 +93,8 @@ def _of_the_curve(model: Model, values: Values, rival: Rival, elapsed: float) ->
         "share_done": 1 - np.median(left),
         "p_reached": np.mean(left <= 1 - DONE),
     }
+    if len(np.unique(np.r_[first, rival.time])) < 3:  # Only the prior would speak of the rate.
+        found |= dict.fromkeys(("share_done", "p_reached"), math.nan)
     return {name: float(value) for name, value in found.items()}
 
 

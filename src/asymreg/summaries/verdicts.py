@@ -11,7 +11,7 @@ from asymreg.summaries.evidence import BAND, DONE, Evidence, evidence
 SURE = 0.9
 """The probability needed for equivalence, and for the change being over or not."""
 CHANGE, HINT = 0.99, 0.95
-"""The probability of its direction at which a change is called, and at which it rules out `no_change`."""
+"""The probability of its direction at which a change is called, and at which one is mentioned."""
 LEVEL = 0.025
 """The one-sided error rate of the smooth rival's tests."""
 
@@ -56,12 +56,12 @@ def decide(found: Evidence) -> tuple[str, str]:
     moves = f"{'rises' if up else 'falls'} by {_sds(found.change_in_sds)}"
     if changes(found):
         return _of_a_change(found, f"The curve {moves}")
-    if changes(found, HINT):
-        short = f"{_chance(found.p_change)}, where {CHANGE} is needed"
-        return "unclear", f"The curve probably {moves}, but the evidence falls short ({short})."
     equivalent = f"under {BAND} residual SDs between the first and last tenth of the data"
     if found.p_equivalent >= SURE:
         return "no_change", f"The average curve moves by {equivalent} ({_chance(found.p_equivalent)})."
+    if changes(found, HINT):
+        short = f"{_chance(found.p_change)}, where {CHANGE} is needed"
+        return "unclear", f"The curve probably {moves}, but the evidence falls short ({short})."
     return "unclear", (
         f"The data show neither a change that matters nor that the curve moves by {equivalent} "
         f"({_chance(found.p_equivalent)}, where {SURE} is needed)."
@@ -75,6 +75,8 @@ def changes(found: Evidence, needed: float = CHANGE) -> bool:
 
 def _of_a_change(found: Evidence, moves: str) -> tuple[str, str]:
     """An exponential can be sure of its own tail and wrong, so the second half of the trials must bear it out."""
+    if math.isnan(found.p_reached):
+        return "unclear", f"{moves}, but two points in time cannot show whether it settles."
     sign = math.copysign(1, found.change_in_sds)
     onward = sign * found.late_trend_in_sds
     still_moving = found.late_trend_p <= LEVEL and onward > 0
