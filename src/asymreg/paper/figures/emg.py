@@ -37,7 +37,7 @@ def figure_3(rows: pd.DataFrame) -> Figure:
 def figure_4(fit: Fit) -> Figure:
     emotions, muscles, rows = panels.levels(fit, "emotion"), panels.levels(fit, "muscle"), fit.model.rows
     page = theme.figure(height=1.8 * emotions.nunique() + 0.6)
-    grid = page.subplots(emotions.nunique(), 3, squeeze=False, sharex="col", width_ratios=[1, 1, 1.5])
+    grid = page.subplots(emotions.nunique(), 3, squeeze=False, width_ratios=[1, 1, 1.5])
     times = np.linspace(0, rows["time"].max(), 60)
     curves = panels.mean_curves(fit, times)
     for (a, r, course), emotion in zip(grid, emotions.unique(), strict=True):
@@ -53,7 +53,10 @@ def figure_4(fit: Fit) -> Figure:
         a.set_ylabel("Posterior density")
         for panel in (a, r, course):
             panel.set_title(emotion.capitalize())
-            panel.tick_params(labelbottom=True)
+    for column in grid.T:
+        limits = np.array([panel.get_xlim() for panel in column])
+        for panel in column:
+            panel.set_xlim(limits.min(), limits.max())
     for course in grid[1:, 2]:
         course.sharey(grid[0, 2])
     grid[0, 2].autoscale(axis="y")

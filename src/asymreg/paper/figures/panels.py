@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from scipy.signal import savgol_filter
 from scipy.stats import gaussian_kde
 
 from asymreg.figures import theme
@@ -23,6 +24,8 @@ from asymreg.summaries.predictions import points
 from asymreg.trials import FACTOR
 
 MOST_DRAWS, PRIOR_DRAWS = 4000, 200_000
+SMOOTHED_OVER = 11
+"""Points of a band. The ends of a highest-density interval jitter from one time to the next."""
 RATE = "Rate r = logit(ρ)"
 _PRIOR_GREYS = {WIDE: "#f0f0f0", NARROW: "#dcdcdc"}
 PRIOR_KEY = [Patch(color=grey, label=f"Prior, {mass:.0%}") for mass, grey in reversed(_PRIOR_GREYS.items())]
@@ -83,16 +86,17 @@ def density(axes: Axes, values: np.ndarray, colour: str, bandwidth: float | None
 
 
 def posteriors(axes: Axes, fit: Fit, name: str, colours: Mapping[str, str], label: str) -> None:
-    """A density for each condition in `colours`, over the prior's bands, of which the inner one is always in view."""
+    """A density for each condition in `colours`, over the prior's bands, with an edge of the inner one in view."""
     draws = parameter(fit, name)
     prior = priors.draw(fit.model.priors[name], PRIOR_DRAWS, np.random.default_rng(0))
     for condition, colour in colours.items():
         density(axes, draws[condition], colour)
-    inner = np.array(hdi(prior, NARROW))
-    seen = np.r_[inner + np.ptp(inner) * np.array([-0.15, 0.15]), np.quantile(list(draws.values()), [0, 1])]
+    inner, shown = np.array(hdi(prior, NARROW)), np.quantile([draws[name] for name in colours], [0.0005, 0.9995])
+    seen = np.r_[shown, inner[np.abs(inner - shown.mean()).argmin()]]
+    seen = np.array([seen.min(), seen.max()]) + np.ptp(seen) * np.array([-0.08, 0.08])
     for mass, grey in _PRIOR_GREYS.items():
         axes.axvspan(*map(float, hdi(prior, mass)), color=grey, linewidth=0, zorder=0)
-    axes.set(xlim=(seen.min(), seen.max()), xlabel=label)
+    axes.set(xlim=tuple(seen), xlabel=label)
     axes.locator_params(axis="x", nbins=4)
 
 
@@ -101,7 +105,8 @@ def ribbon(
 ) -> None:
     """The median and highest-density bands of values that are [x, draw]."""
     for mass in masses:
-        axes.fill_between(x, *hdi(values, mass), color=colour, alpha=0.2, linewidth=0)
+        ends = savgol_filter(hdi(values, mass), SMOOTHED_OVER, 3)
+        axes.fill_between(x, *ends, color=colour, alpha=0.2, linewidth=0)
     axes.plot(x, np.median(values, axis=1), color=colour, linewidth=1)
 
 

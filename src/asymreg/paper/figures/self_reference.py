@@ -45,7 +45,7 @@ def figure_6(fit: Fit) -> Figure:
             panels.posteriors(panel, fit, name, COLOURS, text)
         for name, curve in zip(fit.model.conditions.index, curves, strict=True):
             panels.ribbon(row[3], times, curve, COLOURS[name], [WIDE])
-        row[0].set_ylabel(f"Posterior density, curve of {symbol}")
+        row[0].set_ylabel(f"Density, for {symbol}")
         row[3].set(xlabel="Trial", ylabel=label)
     for name, curve in panels.mean_curves(fit, times).items():
         panel, own = ends[int(name.startswith("nomatch"))], rows[rows["condition"] == name]

@@ -86,7 +86,7 @@ def figure_10(fit: Fit, truth: Series) -> Figure:
     for panel, names in zip(pairs, itertools.combinations(LABELS, 2), strict=True):
         x, y = (panels.parameter(fit, name)["all"] for name in names)
         panel.plot(x[:MOST_POINTS], y[:MOST_POINTS], ".", color=theme.BLUE, alpha=0.25, markersize=2.5, mew=0)
-        title = f"Correlation {np.corrcoef(x, y)[0, 1]:.2f}".replace("-", "−")
+        title = f"Corr. {np.corrcoef(x, y)[0, 1]:.2f}".replace("-", "−")
         panel.set(xlabel=LABELS[names[0]], ylabel=LABELS[names[1]], title=title)
     panels.letter((course, *pairs))
     panels.key(page, {"Asymptotic model": theme.BLUE}, line)
