@@ -116,7 +116,7 @@ class Result:
             raise ConfigError(f"There is no figure called '{name}'. {suggest(name, figures.FIGURES)}")
         if (page := figures.make(name, self.tables, self.config)) is None:
             raise DataError(f"The {name} figure has nothing to show for this analysis.")
-        return page
+        return figures.for_notebook(page)
 
     def to_arviz(self, model: str | None = None) -> xr.DataTree:
         """A model's posterior, sampler statistics and data, for ArviZ. By default, the lead model's."""

@@ -1,6 +1,8 @@
 """The figures of an analysis, drawn from its tables alone."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -10,7 +12,7 @@ from asymreg.figures import checks, curves, estimates, theme
 from asymreg.figures.parts import Study
 from asymreg.summaries.files import Tables
 
-FORMATS = ("pdf", "png")
+FORMATS, SCREEN_DPI = ("pdf", "png"), 130
 FIGURES: dict[str, Callable[[Study], Figure | None]] = {
     function.__name__: function
     for function in (
@@ -27,6 +29,20 @@ def make(name: str, tables: Tables, config: Analysis) -> Figure | None:
     if page and config.simulated:
         theme.mark_simulated(page)
     return page
+
+
+@theme.style()
+def for_notebook(page: Figure) -> Figure:
+    """A notebook shows a figure that was made without pyplot only if it can paint itself."""
+    theme.plain_log_ticks(page)
+    vars(page)["_repr_png_"] = partial(_painted, page)
+    return page
+
+
+@theme.style()
+def _painted(page: Figure) -> bytes:
+    page.savefig(image := BytesIO(), format="png", dpi=SCREEN_DPI)
+    return image.getvalue()
 
 
 def draw(tables: Tables, config: Analysis, folder: Path, formats: Sequence[str] = FORMATS) -> None:

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -52,27 +54,36 @@ def participants(study: Study) -> Figure | None:
     if (count := table["participant"].nunique()) < 2:
         return None
     columns = min(count, 4 if count <= 16 else 6)
-    rows = math.ceil(count / columns)
-    height = rows * (1.3 if count <= 16 else 0.9) + 1.1
+    rows, top = math.ceil(count / columns), 0.7 if 1 < len(colours) <= len(theme.PALETTE) else 0.35
+    height = rows * (1.4 if count <= 16 else 0.95) + top + 0.4
     page = Figure(figsize=(theme.WIDTH, height))
-    edges = {"left": 0.1, "right": 0.985, "bottom": 0.5 / height, "top": 1 - 0.7 / height}
-    grid = page.add_gridspec(rows, columns, wspace=0.08, hspace=0.32, **edges)  # type: ignore[arg-type]
-    low, high = table["value"].quantile([0.002, 0.998])
+    edges = {"left": 0.1, "right": 0.985, "bottom": 0.5 / height, "top": 1 - top / height}
+    grid = page.add_gridspec(rows, columns, wspace=0.08, hspace=0.3, **edges)  # type: ignore[arg-type]
+    # Logs are taken here, since a log axis costs twice as much to draw.
+    table = table.assign(value=np.log(table["value"]) if study.in_logs else table["value"])
     curve = table.loc[table["kind"] == "curve", "value"]
-    low, high = min(low, curve.min()), max(high, curve.max())
-    margin = 0.04 * (high - low) or 0.5
+    low, high = table["value"].quantile([0.002, 0.998])
+    limits = {"xlim": _padded(table["time"]), "ylim": _padded(pd.Series([low, high, curve.min(), curve.max()]))}
     for place, (name, own) in enumerate(table.groupby("participant", sort=False)):
-        axes = page.add_subplot(grid[divmod(place, columns)])
+        axes = page.add_subplot(grid[divmod(place, columns)], **limits)
         data = own[own["kind"] == "data"]
-        axes.scatter(data["time"], data["value"], 4, [colours[name] for name in data["condition"]], alpha=0.6, lw=0)
+        shades = [colours[name] for name in data["condition"]]
+        axes.scatter(data["time"], data["value"], 9 if count <= 16 else 4, shades, alpha=0.7, linewidths=0)
         lines = dict(iter(own[own["kind"] == "curve"].groupby("condition")))
         paths = [line[["time", "value"]].to_numpy() for line in lines.values()]
         axes.add_collection(LineCollection(paths, colors=[colours[str(name)] for name in lines], linewidths=0.9))
-        axes.set(xlim=(table["time"].min(), table["time"].max()), ylim=(low - margin, high + margin))
         axes.set_title(theme.wrap(name, 96 // columns, 1), size=7, pad=2, y=1)
         for axis, outer in ((axes.xaxis, place + columns >= count), (axes.yaxis, place % columns == 0)):
             axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10])) if outer else axis.set_visible(False)
+        if study.in_logs and place % columns == 0:
+            ticks = [float(f"{value:.2g}") for value in np.exp(np.linspace(*limits["ylim"], 9)[[1, 4, 7]])]
+            axes.set_yticks(np.log(ticks), [f"{tick:g}" for tick in ticks])
     page.supxlabel(study.time, y=0.06 / height)
-    page.supylabel(study.outcome, x=0.005)
+    page.supylabel(study.outcome + " (log scale)" * study.in_logs, x=0.005)
     study.key(page, below=0.14 / height)
     return page
+
+
+def _padded(values: pd.Series) -> tuple[float, float]:
+    margin = 0.04 * (values.max() - values.min()) or 0.5
+    return values.min() - margin, values.max() + margin

@@ -122,7 +122,7 @@ def mark_simulated(page: Figure) -> None:
         engine.set(rect=(0, 0, 1, 1 - strip))  # type: ignore[call-arg]
 
 
-def _plain_log_ticks(page: Figure) -> None:
+def plain_log_ticks(page: Figure) -> None:
     """Matplotlib labels a log axis in mathtext, which the theme turns off."""
     for axis in (axis for axes in page.axes for axis in (axes.xaxis, axes.yaxis)):
         if not isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
@@ -137,7 +137,7 @@ def _plain_log_ticks(page: Figure) -> None:
 @style()
 def save(page: Figure, stem: Path, formats: Sequence[str] = ("pdf", "png")) -> None:
     """Write `stem`.pdf and so on. The same figure always gives the same bytes."""
-    _plain_log_ticks(page)
+    plain_log_ticks(page)
     for suffix in formats:
         with replacing(stem.with_name(f"{stem.name}.{suffix}")) as scratch:
             page.savefig(scratch, format=suffix, metadata=_METADATA.get(suffix))

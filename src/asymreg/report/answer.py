@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from asymreg.report import text
-from asymreg.report.findings import Findings, Paragraph, differs, estimate, span, to_place
+from asymreg.report.findings import MOST_NAMED, Findings, Paragraph, differs, estimate, span, to_place
 from asymreg.summaries import words
 from asymreg.summaries.intervals import WIDE
 
@@ -39,32 +39,32 @@ def _settling(found: Findings) -> Iterator[Paragraph]:
 
 
 def _detail(found: Findings, verdict: str, names: list[str]) -> str:
-    if verdict == "reached":
-        return _change(found, names)
-    if len(names) == 1:
-        return found.tables["verdicts"].set_index("condition")["reason"][names[0]]
-    return {
-        "not_reached": "Those asymptotes are extrapolations, and a longer study is needed to see them.",
-        "no_change": "A plain mean then loses little, though individuals may still change.",
-        "non_monotonic": "Fatigue, breaks or a change of task can do this. Read the curve from the figure.",
-        "unclear": "The verdicts give the reasons.",
-    }[verdict]
-
-
-def _change(found: Findings, names: list[str]) -> str:
-    changes, halves, levels = (
-        rows[rows.index.isin(names)] for rows in map(found.estimates, ("change", "half_life", "asymptote"))
+    if verdict == "non_monotonic":
+        return "Read its course from the figure."
+    change, level, half, moved = (
+        rows[rows.index.isin(names)]
+        for rows in map(found.estimates, ("change", "asymptote", "half_life", "observed_change"))
     )
-    level = f"It settled at {estimate(levels.iloc[0])}. " if len(names) == 1 else ""
-    half, sizes = f"{span(halves)} {words.time_unit(found.config)}", changes["median"]
-    moves = [
-        f"{word} by {span(part.assign(median=part['median'].abs()))}"
-        for word, part in (("fell", changes[sizes < 0]), ("rose", changes[sizes > 0]))
-        if len(part)
-    ]
-    if len(changes) < len(names):
-        return f"{level}Its half-life was {half}."
-    return f"{level}From its start it {' or '.join(moves)}, and half of that change took {half}."
+    if verdict == "reached":
+        settled = f"It settled at {estimate(level.iloc[0])}. " if len(names) == 1 else ""
+        took = f"{span(half)} {words.time_unit(found.config)}"
+        if len(change) < len(names):
+            return f"{settled}Over the data it {_moves(moved)}, with a half-life of {took}."
+        return f"{settled}From its start it {_moves(change)}, and half of that change took {took}."
+    if verdict == "not_reached":
+        return f"So far it {_moves(moved)}. The asymptote is an extrapolation, which only a longer study can check."
+    each = [estimate(row) + f" in {found.name(str(name))}" * (len(names) > 1) for name, row in moved.iterrows()]
+    sizes = f"From first to last, the curve moves by {text.listed(each)}. " if len(each) <= MOST_NAMED else ""
+    if verdict == "unclear":
+        return f"{sizes}The verdicts below say what is in doubt."
+    return sizes + "A plain mean loses little here" + (", though individuals may change." if found.is_group else ".")
+
+
+def _moves(changes: pd.DataFrame) -> str:
+    parts = {"fell": changes[changes["median"] < 0], "rose": changes[changes["median"] >= 0]}
+    return " or ".join(
+        f"{word} by {span(part.assign(median=part['median'].abs()))}" for word, part in parts.items() if len(part)
+    )
 
 
 def _difference(found: Findings) -> Iterator[Paragraph]:
@@ -130,7 +130,7 @@ def _practice(found: Findings) -> Iterator[Paragraph]:
         return
     slowest = needed.sort_values("median").groupby("who").last()
     typical = slowest.loc["typical"]
-    whose = " the typical participant's" if found.about["participants"] > 1 else " the"
+    whose = " the typical participant's" if found.is_group else " the"
     scope = " in the slowest condition" * (len(found.verdicts) > 1)
     scope += " that settled" * (len(found.judged("reached")) < len(found.verdicts))
     took = f"{estimate(typical)} {words.time_unit(found.config)}"

@@ -1,6 +1,8 @@
 """What a reader must know before trusting the answer: a poor fit, thin data, or priors that decide."""
 
+import re
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -10,6 +12,8 @@ from asymreg.summaries import words
 from asymreg.summaries.priors import LITTLE_LEARNT
 
 FEW_PARTICIPANTS, FEW_TRIALS, FEW_TIMES = 8, 10, 5
+_TIMES = re.compile(r"RT|(?<![a-z])rt(?![a-z])|(?i:latency|(reaction|response).?time)")
+MORE_SKEWED = {"normal": "lognormal", "student_t": "lognormal", "lognormal": "shifted_lognormal"}
 BAD_GAP = 0.15
 """A curve fits badly if, beyond chance, it misses by this many residual SDs."""
 CLEAR_ELPD, CLEAR_SES = 4, 2
@@ -19,7 +23,7 @@ CLEAR_ELPD, CLEAR_SES = 4, 2
 def cautions(found: Findings) -> list[Paragraph]:
     """Each is a finding, and what follows from it."""
     checks = [_gate, _misfit, _rivals, _predictive, _priors] if found.informative else []
-    return [caution for check in [*checks, _thin, _selection] for caution in check(found)]
+    return [caution for check in [_thin, _zeros, *checks, _selection] for caution in check(found)]
 
 
 def clearly_worse(comparison: pd.DataFrame) -> pd.Series:
@@ -65,33 +69,40 @@ def _rivals(found: Findings) -> Iterator[Paragraph]:
 
 
 def _predictive(found: Findings) -> Iterator[Paragraph]:
-    family, models = found.settings.family, found.config.models
-    for row in found.tables["checks"].query("misfit").to_dict("records"):
-        seen, expected, more = row["observed"], row["median"], row["observed"] > row["median"]
-        against = f"{text.fixed(seen)}, where the model expects {text.fixed(expected)}"
-        if row["name"] == "spread":
-            advice = "The asymptotic_sigma model allows for this." if "asymptotic_sigma" in models else ""
-            advice = advice or "A sigma curve would allow for this." * (family in ("normal", "lognormal"))
+    rows = found.tables["checks"].query("misfit").set_index("name")
+    family = found.settings.family
+    for name, row in rows.iterrows():
+        more, shown = (
+            row["observed"] > row["median"],
+            partial(text.percent, places=1) if name == "outliers" else text.fixed,
+        )
+        against = f"{shown(row['observed'])}, where the model expects {shown(row['median'])}"
+        if name == "spread":
             finding = f"Early trials vary {'more' if more else 'less'} than the model allows."
-            yield finding, f"The ratio of early to late residual SDs is {against}. {advice}"
-        elif row["name"] == "skew":
-            better = {"normal": "lognormal", "student_t": "lognormal", "lognormal": "shifted_lognormal"}.get(family)
-            advice = f"If every outcome is positive, try the {better} family." if better and more else ""
-            advice = (
-                advice if more else "Look for very low outcomes, such as anticipations, and exclude them with range."
-            )
+            yield finding, f"The ratio of early to late residual SDs is {against}. {_for_spread(found)}"
+        elif name == "skew":
+            advice = _for_skew(found) if more else "Look for very low outcomes, such as anticipations."
             yield f"The {family} family has the wrong skew.", f"The residuals' skew is {against}. {advice}"
-        elif row["name"] == "outliers" and more:
-            shares = (
-                f"{text.percent(seen, 1)} of the data lie far from their curve, against {text.percent(expected, 1)}"
+        elif name == "outliers" and more and "skew" not in rows.index:
+            advice = "Check them" + ", or try the student_t family" * (
+                found.settings.errors != "ar1" and family == "normal"
             )
-            yield (
-                "There are more outliers than the model allows.",
-                f"{shares} in simulated studies. Check them, or try student_t.",
-            )
-        elif row["name"] == "autocorrelation" and more:
-            advice = "Intervals for single participants, above all, are then too narrow."
+            yield "There are more outliers than the model allows.", f"Their share is {against}. {advice}."
+        elif name == "autocorrelation" and more:
+            advice = "Intervals are then too narrow, above all those of single participants."
             yield "Neighbouring residuals are alike.", f"Their correlation is {against}. {advice}"
+
+
+def _for_spread(found: Findings) -> str:
+    if found.settings.sigma_curve or found.settings.family not in ("normal", "lognormal"):
+        return ""
+    return f"{'The asymptotic_sigma model' if found.config.model.sigma_curve else 'A sigma curve'} allows for this."
+
+
+def _for_skew(found: Findings) -> str:
+    if found.about["least"] <= 0 or found.settings.family not in MORE_SKEWED:
+        return ""
+    return f"Try the {MORE_SKEWED[found.settings.family]} family, or exclude extreme outcomes with range."
 
 
 def _priors(found: Findings) -> Iterator[Paragraph]:
@@ -102,13 +113,16 @@ def _priors(found: Findings) -> Iterator[Paragraph]:
         shift, ratio = rows["shift"].abs().max(), rows["sd_ratio"].max()
         detail = f"Doubling their weight would move it by up to {text.fixed(shift, 1)} posterior SDs."
         if ratio > LITTLE_LEARNT:
-            detail = f"The data say little about it: its SD is up to {text.percent(ratio)} of the prior's."
+            detail = "The data say little about it: it is nearly as uncertain as under the priors alone."
         name = words.QUANTITIES[str(quantity)].lower()
         yield f"The {name} leans on the priors{found.where(list(rows['condition']))}.", detail
 
 
 def _thin(found: Findings) -> Iterator[Paragraph]:
     conditions, people = found.tables["conditions"], found.about["participants"]
+    if found.is_tiny:
+        rows = text.count(found.about["rows"], "sample" if found.config.data.trial else "trial")
+        yield f"There are too few data to trace a curve: {rows}.", "The estimates and checks below can show little."
     if people == 1:
         yield "There is one participant.", "The results describe that person, and no population."
     elif len(few := conditions[conditions["participants"] < FEW_PARTICIPANTS]):
@@ -117,13 +131,21 @@ def _thin(found: Findings) -> Iterator[Paragraph]:
             f"There are few participants{where}: {text.count(few['participants'].min(), 'person', 'people')}.",
             "How much people differ is then poorly known, so intervals are wide and depend on the priors.",
         )
-    if len(few := conditions[conditions["median_rows"] < FEW_TRIALS]):
+    if people > 1 and len(few := conditions[conditions["median_rows"] < FEW_TRIALS]):
         yield (
             f"Participants have few trials{found.where(list(few['condition']))}.",
             f"The median is as low as {few['median_rows'].min():g}, so their own curves are mostly the group's.",
         )
     if len(few := conditions[conditions["times"] < FEW_TIMES]):
         yield f"Time takes few values{found.where(list(few['condition']))}.", "They cannot show the shape of a curve."
+
+
+def _zeros(found: Findings) -> Iterator[Paragraph]:
+    if found.about["zeros"] and found.config.support == "real" and _TIMES.search(found.config.data.outcome):
+        yield (
+            f"{found.outcome} is exactly 0 in {text.count(found.about['zeros'], 'trial')}.",
+            "If that marks a missed response, it distorts every number here. Exclude such trials with range.",
+        )
 
 
 def _selection(found: Findings) -> Iterator[Paragraph]:

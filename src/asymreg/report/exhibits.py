@@ -112,7 +112,7 @@ def means(found: Findings) -> text.Markdown | None:
 def practice(found: Findings) -> text.Markdown | None:
     rows = found.tables["trials_needed"].dropna(subset="median").set_index("condition").assign(quantity="half_life")
     typical, most = (rows[rows["who"] == who] for who in ("typical", "most"))
-    table = pd.DataFrame({"Typical participant" if found.about["participants"] > 1 else "Time": _estimates(typical)})
+    table = pd.DataFrame({"Typical participant" if found.is_group else "Time": _estimates(typical)})
     table["Nine in ten participants"] = _estimates(most)
     if len(found.judged("reached")) < len(found.verdicts):
         table["Verdict"] = found.verdicts.map(words.VERDICTS).reindex(table.index)
@@ -121,7 +121,9 @@ def practice(found: Findings) -> text.Markdown | None:
 
 def variation(found: Findings) -> text.Markdown | None:
     rows = found.tables["estimates"].dropna(subset="median")
-    rows = rows[(rows["model"] == found.config.lead) & ~rows["quantity"].isin([*words.QUANTITIES, "change"])]
+    rows = rows[
+        (rows["model"] == found.config.lead) & ~rows["quantity"].isin([*words.QUANTITIES, "change", "observed_change"])
+    ]
     columns = {"Parameter": rows["quantity"], "Term": rows["condition"], "Estimate": _estimates(rows)}
     return _shown(found, pd.DataFrame(columns), most=200)
 

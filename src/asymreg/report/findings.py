@@ -14,7 +14,7 @@ from asymreg.summaries import words
 from asymreg.summaries.files import Tables
 from asymreg.summaries.intervals import WIDE
 
-MOST_NAMED = 4
+MOST_NAMED, FEW_ROWS = 4, 50
 Paragraph = tuple[str, str]
 """A finding, and its detail."""
 
@@ -47,6 +47,14 @@ class Findings:
         return bool(self.about["counts"]) and not self.settings.prior_only
 
     @property
+    def is_group(self) -> bool:
+        return bool(self.about["participants"] > 1)
+
+    @property
+    def is_tiny(self) -> bool:
+        return bool(self.about["rows"] < FEW_ROWS)
+
+    @property
     def settles(self) -> bool:
         return CURVES[self.settings.curve].settles
 
@@ -58,7 +66,7 @@ class Findings:
     def curve(self) -> str:
         """Whose curve the numbers describe, and of what: "the typical participant's median RT"."""
         family = FAMILIES[self.settings.family]
-        whose = "the typical participant's" if self.about["participants"] > 1 else "the participant's"
+        whose = "the typical participant's" if self.is_group else "the participant's"
         return f"{whose} {family.centre} {self.outcome}" if family.has_sigma else f"{whose} {self.outcome}"
 
     @property

@@ -56,10 +56,11 @@ def distribution(replicates: Replicates) -> pd.DataFrame:
     """The share of trials in each stretch of the outcome, observed and simulated."""
     model = replicates.model
     low, high = np.quantile(replicates.observed, [0.002, 0.998])
-    edges = np.linspace(low - 0.1 * (high - low), high + 0.1 * (high - low), HISTOGRAM_BINS + 1)
+    bins = int(np.clip(np.sqrt(len(model.rows)), 5, HISTOGRAM_BINS))
+    edges = np.linspace(low - 0.1 * (high - low), high + 0.1 * (high - low), bins + 1)
 
     def shares(values: np.ndarray) -> np.ndarray:
-        return np.histogram(values, HISTOGRAM_BINS, (edges[0], edges[-1]))[0] / len(values)
+        return np.histogram(values, bins, (edges[0], edges[-1]))[0] / len(values)
 
     studies = zip(replicates.noise, replicates.drift, strict=True)
     simulated = np.array([shares(replicates.fitted + noise + drift) for noise, drift in studies]).T

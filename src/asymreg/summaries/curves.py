@@ -25,7 +25,7 @@ def curves(fits: dict[str, Fit], lead: Fit) -> pd.DataFrame:
 
 
 def average_name(model: Model) -> str:
-    return {"positive": "geometric mean", "real": "mean"}.get(model.family.support, "proportion")
+    return {"positive": "geometric mean", "real": "mean"}.get(model.family.support, "success rate")
 
 
 def _sample_curves(fit: Fit, times: np.ndarray) -> list[pd.DataFrame]:

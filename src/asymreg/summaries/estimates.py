@@ -12,7 +12,7 @@ from asymreg.summaries.intervals import describe
 from asymreg.summaries.quantities import AT_THE_START, ON_LOG_SCALE, quantities, reported, start_is_extrapolated
 
 NUMBERS = ["mean", "median", "sd", "hdi_low", "hdi_high", "p_smaller"]
-CONTRASTED = ("a", "b", "r", "asymptote", "end", "last", "start", "change", "half_life")
+CONTRASTED = ("a", "b", "r", "asymptote", "end", "last", "start", "change", "observed_change", "half_life")
 PARTICIPANT_DRAWS = 1000
 
 

@@ -45,12 +45,17 @@ def typical(fit: Fit) -> dict[str, np.ndarray]:
 
 
 def reported(fit: Fit) -> dict[str, np.ndarray]:
-    """`typical`, and for a curve that settles `last`: its value where the data end, which is no extrapolation."""
+    """`typical` and, for a curve that settles, two quantities that take no extrapolation.
+
+    `last` is the value where the data end, and `observed_change` is that less the value at the first time.
+    """
     model, values = fit.model, typical_values(fit.model, fit.draws)
     found = quantities(model, values)
     if model.curve.settles:
-        ends = [last_time(rows) for _, rows in model.rows.groupby("condition", observed=True)]
-        found["last"] = model.family.inverse(prediction.point(model, values, np.array(ends)[:, None]))
+        groups = model.rows.groupby("condition", observed=True)
+        ends = np.array([(rows["time"].min() if "b" in values else 0, last_time(rows)) for _, rows in groups])
+        first, last = model.family.inverse(prediction.point(model, values, ends.T[..., None]))
+        found |= {"last": last, "observed_change": last - first}
     return found
 
 

@@ -72,6 +72,8 @@ def _about(trials: Trials, lead: Fit) -> pd.DataFrame:
         "items": len(lead.model.items),
         "rows": len(rows),
         "trials": rows["trial"].nunique() if "trial" in rows else len(rows),
+        "least": rows["y"].min(),
+        "zeros": int((rows["y"] == 0).sum()),
         "censored": int(lead.model.columns["censored"].sum()),
         "errors_kept": int((trials.kept["correct"] == 0).sum()) if "correct" in trials.table else 0,
         "first_time": rows["time"].min(),
