@@ -66,7 +66,7 @@ def snakemake(
 
 def _arguments(directory: Path, options: Sequence[str], config: Mapping[str, object]) -> list[str]:
     split = [part for option in options for part in (option.split("=", 1) if option[:2] == "--" else [option])]
-    options = cluster.with_profile(split)
+    options = cluster.with_profile(split, directory)
 
     def given(*flags: str) -> bool:
         return any(option.startswith(flags) for option in split)

@@ -1,9 +1,11 @@
 """Check every cell that the analysis needs, and report all faults at once by file, row and column."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 import pandera.pandas as pandera
+from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaErrors
 
 from asymreg.errors import DataError
@@ -26,11 +28,13 @@ class Rule:
 def validate(cells: pd.DataFrame, origin: pd.DataFrame, rules: list[Rule]) -> None:
     checks: dict[str, list[pandera.Check]] = {name: [] for name in cells}
     for number, rule in enumerate(rules):
-        check = pandera.Check(lambda _, rule=rule: ~rule.broken, error=str(number), n_failure_cases=MOST_SHOWN)
-        checks[rule.column].append(check)
+        options: dict[str, Any] = {"error": str(number), "n_failure_cases": MOST_SHOWN, "ignore_na": False}
+        checks[rule.column].append(pandera.Check(lambda _, rule=rule: ~rule.broken, **options))
     schema = pandera.DataFrameSchema({name: pandera.Column(checks=found) for name, found in checks.items()})
     try:
-        schema.validate(cells, lazy=True, inplace=True)
+        # A variable that was set for some other project could otherwise turn the checks off.
+        with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+            schema.validate(cells, lazy=True, inplace=True)
     except SchemaErrors as errors:
         failed = errors.failure_cases.groupby(errors.failure_cases["check"].astype(int))["index"]
         reports = [_report(rules[number], sorted(index), cells, origin) for number, index in failed]

@@ -33,7 +33,7 @@ def mark(folder: Folder) -> None:
 
 @contextmanager
 def listed(listing: Path) -> Iterator[Folder]:
-    """Yield a scratch analysis folder. If the block finishes, its files move to the real one and `listing` names them."""
+    """Yield a scratch analysis folder. If the block finishes, its files move to the real one, named in `listing`."""
     root = listing.parents[1]
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=listing.parent) as name:
         scratch = Path(name)
