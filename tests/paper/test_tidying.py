@@ -49,7 +49,12 @@ def test_every_fault_is_reported_at_once_under_the_files_own_names(tidied):
     with pytest.raises(DataError) as caught:
         tidied("search", rows, **keys)
     reports = {block.splitlines()[0]: block for block in str(caught.value).split("Column ")[1:]}
-    faults = ["'key.rt' is not a finite", "'targ' is not absent or present", "'n' is not a whole", "'acc' is not 0 or 1"]
+    faults = [
+        "'key.rt' is not a finite",
+        "'targ' is not absent or present",
+        "'n' is not a whole",
+        "'acc' is not 0 or 1",
+    ]
     faults += ["'ID' is empty", "'key.rt' is negative", "'n' repeats"]
     for fault, row in zip(faults, [2, 3, 4, 5, 6, 7, 9], strict=True):
         (block,) = (text for head, text in reports.items() if head.startswith(fault))

@@ -68,7 +68,7 @@ def _examples(root: Path, configs: dict[str, Analysis], kinds: dict[str, Kind], 
     """Each example by name. Those in `whole` have an analysis's tables."""
     values: dict[str, Any] = {}
     for name, config in configs.items():
-        account = json.loads(Path("data/tidy", root.name, f"{table_of(config)}.json").read_text(encoding="utf-8"))
+        account = json.loads(_tidy(root, f"{table_of(config)}.json").read_text(encoding="utf-8"))
         values[name] = {"name": name, "kind": kinds[name], "config": config, "account": account}
         values[name] |= {
             "recovery": None,
@@ -87,6 +87,10 @@ def _examples(root: Path, configs: dict[str, Analysis], kinds: dict[str, Kind], 
     if "capture" in values:
         values["capture"] |= _individuals(root)
     return values | {"examples": dict(values), "wide": WIDE, "narrow": NARROW, "markup": Markdown}
+
+
+def _tidy(root: Path, file: str) -> Path:
+    return Path("data/tidy", root.name, file)
 
 
 def _analysis(folder: Folder, config: Analysis) -> dict[str, Any]:
@@ -130,13 +134,13 @@ def _facts(folder: Folder) -> dict[str, Any]:
 def _individuals(root: Path) -> dict[str, Any]:
     checks, estimates = (read_csv(root / "individuals" / f"{name}.csv") for name in ("diagnostics", "estimates"))
     fitted = checks["passed_gate"].dropna().astype(bool) if "passed_gate" in checks else pd.Series([], dtype=bool)
-    trials = Trials.load(Folder(root / "capture").trials).table
+    reasons = pd.read_parquet(_tidy(root, "capture.parquet"))["excluded_by"].value_counts()
     return {
         "individuals": layouts.individuals(checks, estimates),
         "people": len(checks),
         "alone": list(fitted),
-        "kept": int((trials["excluded"] == "").sum()),
-        "reasons": trials["excluded"][trials["excluded"] != ""].value_counts().to_dict(),
+        "kept": reasons[""],
+        "reasons": reasons.drop("").to_dict(),
     }
 
 
