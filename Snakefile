@@ -26,6 +26,7 @@ else:
 
     include: "workflow/rules/form_study.smk"
     include: "workflow/rules/verdict_study.smk"
+    include: "workflow/rules/calibration.smk"
 
     if Path("config/sources").is_dir():
 

@@ -53,3 +53,8 @@ def read_csv(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
     for name in frame.select_dtypes("str"):
         frame[name] = frame[name].fillna("").str.removeprefix("'")
     return frame.rename(columns=_unguard)
+
+
+def read_folder(folder: Path) -> dict[str, pd.DataFrame]:
+    """Every table in a folder, by its file's stem."""
+    return {file.stem: read_csv(file) for file in folder.glob("*.csv")}

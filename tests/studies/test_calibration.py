@@ -14,7 +14,7 @@ from asymreg.studies.batches import Replicate
 from asymreg.studies.calibration import cases, coverage, fits, generators, intervals, ranks, results
 from asymreg.studies.calibration.uniformity import Uniformity
 from asymreg.studies.shares import share
-from asymreg.tables import read_csv, write_csv
+from asymreg.tables import read_csv, read_folder, write_csv
 
 
 def test_p_is_exact_over_every_possible_set_of_ranks():
@@ -104,7 +104,8 @@ def test_a_tiny_run_reaches_a_report_and_counts_a_failed_fit(tmp_path):
     intervals.run([study], tmp_path, interval_file)
     ranked, found = read_csv(rank_file), read_csv(interval_file)
     ours = found[found["method"] == intervals.OURS]
-    assert list(ours["truth"]) == pytest.approx([600, 600, 0, 900, 1000, -100, 10, 15, 2 / 3])
+    assert list(ours["truth"][:6]) == pytest.approx([600, 600, 0, 600.1, 601.6, -1.5], abs=0.1)
+    assert list(ours["truth"][6:]) == pytest.approx([900, 1000, -100, 10, 15, 2 / 3])
     assert ((ours["estimate"] - ours["truth"]).abs() < ours["high"] - ours["low"]).all()
 
     linear = ranked[ranked["kind"] == "linear"]
@@ -112,7 +113,7 @@ def test_a_tiny_run_reaches_a_report_and_counts_a_failed_fit(tmp_path):
     write_csv(pd.concat([*copies, ranked[ranked["kind"] == "blind"]]), rank_file)
     write_csv(pd.concat(found.assign(kind=kind) for kind in cases.CASES), interval_file)
     results.run([rank_file], [interval_file], 1, tmp_path / "tables")
-    failed = results.load(tmp_path / "tables")["uniformity"].query("not passed")
+    failed = read_folder(tmp_path / "tables")["uniformity"].query("not passed")
     assert failed[["kind", "quantity"]].to_numpy().tolist() == [["blind", ranks.LOG_LIKELIHOOD]]
 
     draw(tmp_path / "tables", tmp_path / "figures")

@@ -15,15 +15,15 @@ from asymreg.studies.calibration.coverage import LEAST_COVERAGE
 from asymreg.studies.calibration.generators import CHECKS
 from asymreg.studies.calibration.intervals import OURS, PLAIN
 from asymreg.studies.calibration.ranks import LOG_LIKELIHOOD
-from asymreg.studies.calibration.results import load
 from asymreg.summaries.intervals import WIDE
+from asymreg.tables import read_folder
 
 Tables = dict[str, pd.DataFrame]
 
 
 @theme.style()
 def draw(tables_folder: Path, figures_folder: Path) -> None:
-    tables = load(tables_folder)
+    tables = read_folder(tables_folder)
     for make in (_ranks, _coverage, _portability):
         page = make(tables)
         legend(page)
@@ -51,7 +51,7 @@ def _ranks(tables: Tables) -> Figure:
 
 
 def _coverage(tables: Tables) -> Figure:
-    page, panels = theme.panels(len(labels.QUANTITIES), columns=3, height=2.3, sharex=True, sharey=True)
+    page, panels = theme.panels(len(labels.QUANTITIES), height=2.3, sharex=True, sharey=True)
     ours = (
         tables["coverage"][tables["coverage"]["method"] == OURS].set_index(["quantity", "among", "kind"]).sort_index()
     )
@@ -67,10 +67,10 @@ def _coverage(tables: Tables) -> Figure:
         axes.axvline(WIDE, color=theme.INK, linewidth=0.6, label="Nominal")
         axes.axvline(LEAST_COVERAGE, color=theme.RED, linewidth=0.6, linestyle="--", label="Least allowed")
         axes.set_yticks(range(len(labels.CASES)), labels.CASES.values())
-        axes.set(title=title, ylim=(len(labels.CASES) - 0.5, -0.5))
+        axes.set(title=theme.wrap(title, 18), ylim=(len(labels.CASES) - 0.5, -0.5))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    for axes in panels[-3:]:
-        axes.set_xlabel("Intervals that hold the truth")
+    for axes in panels[-4:]:
+        axes.set_xlabel("Coverage")
     return page
 
 

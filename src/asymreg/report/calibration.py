@@ -15,6 +15,7 @@ from asymreg.studies.calibration.ranks import KEPT
 from asymreg.studies.shares import CONFIDENCE
 from asymreg.summaries import words
 from asymreg.summaries.intervals import WIDE
+from asymreg.tables import read_folder
 
 
 def write(tables_folder: Path, figures_folder: Path, target: Path) -> None:
@@ -22,7 +23,7 @@ def write(tables_folder: Path, figures_folder: Path, target: Path) -> None:
 
 
 def gather(folder: Path) -> dict[str, Any]:
-    tables = results.load(folder)
+    tables = read_folder(folder)
     ours = tables["coverage"][tables["coverage"]["method"] == OURS]
     sound = ours[ours["among"] == "sound"]
     worst = tables["uniformity"].sort_values("p").groupby("kind").first()

@@ -39,6 +39,10 @@ class Case:
         half_life = self.half_life if self.changes else (math.nan, math.nan)
         return {"asymptote": self.asymptote, "start": self.start, "half_life": half_life}
 
+    def at(self, times: list[float]) -> np.ndarray:
+        """The typical participant's curves, each at its own time."""
+        return self.asymptote + np.subtract(self.start, self.asymptote) * 0.5 ** np.divide(times, self.half_life)
+
 
 CASES = {
     "ordinary": Case("Ordinary"),

@@ -15,10 +15,11 @@ from asymreg.studies.calibration.fits import stored
 from asymreg.summaries import words
 from asymreg.summaries.estimates import contrasts, estimates
 from asymreg.summaries.intervals import WIDE
+from asymreg.summaries.quantities import last_time
 from asymreg.summaries.verdicts import verdicts
 from asymreg.tables import write_csv
 
-CONTRASTS = {"asymptote": "asymptote_difference", "start": "start_difference", "half_life": "half_life_ratio"}
+CONTRASTS = {name: f"{name}_difference" for name in ("asymptote", "last", "start")} | {"half_life": "half_life_ratio"}
 FLAGGED = {"asymptote": ("not_reached",), "asymptote_difference": ("not_reached", "unclear")}
 """The verdicts under which a report shows a number, but calls it an extrapolation."""
 OURS, PLAIN = "asymreg", "plain mean"
@@ -33,9 +34,8 @@ def run(replicates: list[Replicate], fits_folder: Path, target: Path) -> None:
     write_csv(pd.concat(tables), target)
 
 
-def _truths(case: Case, name: str) -> pd.DataFrame:
+def _truths(name: str, first: float, second: float) -> pd.DataFrame:
     """A quantity in each condition, and then the first against the second."""
-    first, second = case.truths[name]
     return pd.DataFrame(
         {
             "quantity": [name, name, CONTRASTS[name]],
@@ -47,19 +47,22 @@ def _truths(case: Case, name: str) -> pd.DataFrame:
 
 
 def reported(fit: Fit, case: Case) -> pd.DataFrame:
-    """Medians and intervals. One is `sound` if the report shows it and does not call it an extrapolation."""
-    one, other = verdicts(fit)["verdict"]
-    judged, numbers = [{one}, {other}, {one, other}], pd.concat([estimates(fit), contrasts(fit)])
-    tables = []
+    """Medians and intervals. One is `sound` if the report may show it without calling it an extrapolation."""
+    judged, numbers = verdicts(fit), pd.concat([estimates(fit), contrasts(fit)])
+    ends = [last_time(rows) for _, rows in fit.model.rows.groupby("condition", observed=True)]
+    truths, tables = case.truths | {"last": tuple(case.at(ends))}, []
     for name, contrast in CONTRASTS.items():
         found = numbers[numbers["quantity"].isin([name, contrast])].reset_index()
-        table = _truths(case, name).assign(estimate=found["median"], low=found["hdi_low"], high=found["hdi_high"])
-        doubted = [
-            bool(own.intersection(words.WITHOUT[name] + FLAGGED.get(quantity, ())))
-            for own, quantity in zip(judged, table["quantity"], strict=True)
-        ]
-        tables.append(table.assign(verdict=[one, other, ""], sound=table["estimate"].notna() & ~np.array(doubted)))
+        table = _truths(name, *truths[name]).assign(
+            estimate=found["median"], low=found["hdi_low"], high=found["hdi_high"], verdict=[*judged["verdict"], ""]
+        )
+        doubted = np.array([*_doubted(judged, name, name), _doubted(judged, name, contrast).any()])
+        tables.append(table.assign(sound=table["estimate"].notna() & ~doubted))
     return pd.concat(tables)
+
+
+def _doubted(judged: pd.DataFrame, name: str, quantity: str) -> pd.Series:
+    return judged["condition"].isin(words.without(judged, name)) | judged["verdict"].isin(FLAGGED.get(quantity, ()))
 
 
 def plain(rows: pd.DataFrame, case: Case) -> pd.DataFrame:
@@ -67,4 +70,5 @@ def plain(rows: pd.DataFrame, case: Case) -> pd.DataFrame:
     means = rows.groupby(["participant", "condition"], observed=True)["y"].mean().unstack().to_numpy()
     each = np.c_[means, means[:, 0] - means[:, 1]]
     mean, reach = each.mean(0), student.ppf((1 + WIDE) / 2, len(each) - 1) * each.std(0, ddof=1) / np.sqrt(len(each))
-    return _truths(case, "asymptote").assign(estimate=mean, low=mean - reach, high=mean + reach, sound=True)
+    truths = _truths("asymptote", *case.asymptote)
+    return truths.assign(estimate=mean, low=mean - reach, high=mean + reach, sound=True)

@@ -10,6 +10,6 @@ CASES = {kind: case.label for kind, case in cases.CASES.items()} | {EVERY: "All 
 KINDS = {kind: check.label for kind, check in CHECKS.items()} | CASES
 METHODS = {OURS: "Fitted asymptote", PLAIN: "Plain mean"}
 QUANTITIES = {name: words.QUANTITIES[name] for name in CONTRASTS} | {
-    contrast: words.QUANTITIES[name] + contrast.removeprefix(name).replace("_", " ")
+    contrast: words.QUANTITIES[name] + contrast.removeprefix(name).replace("_", ": ")
     for name, contrast in CONTRASTS.items()
 }

@@ -11,7 +11,7 @@ from asymreg.studies.calibration.intervals import OURS
 from asymreg.studies.calibration.ranks import KEPT
 from asymreg.studies.calibration.uniformity import Uniformity
 from asymreg.studies.shares import share
-from asymreg.tables import read_csv, write_csv
+from asymreg.tables import write_csv
 
 LEVEL = 0.01
 """The chance, at most, that a right model fails, however many of its quantities are ranked."""
@@ -41,10 +41,6 @@ def run(rank_files: list[Path], interval_files: list[Path], seed: int, folder: P
     }
     for name, table in tables.items():
         write_csv(table.assign(simulated=True), folder / f"{name}.csv")
-
-
-def load(folder: Path) -> dict[str, pd.DataFrame]:
-    return {file.stem: read_csv(file) for file in folder.glob("*.csv")}
 
 
 def uniformity(ranks: pd.DataFrame) -> dict[str, pd.DataFrame]:
