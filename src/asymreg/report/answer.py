@@ -12,11 +12,11 @@ from asymreg.summaries.intervals import WIDE
 PHRASES = {
     "reached": "{outcome} changed and then settled{where}.",
     "not_reached": "{outcome} was still changing when the data ended{where}.",
-    "no_change": "The average {outcome} hardly changed{where}.",
+    "no_change": "The average {outcome} stayed about the same{where}.",
     "non_monotonic": "{outcome} both rose and fell{where}, so no asymptote describes it.",
     "unclear": "The data cannot tell whether {outcome} settled{where}.",
 }
-COMPARED = {"asymptote": "in their asymptotes", "last": "where the data end", "end": "where the data end"}
+COMPARED = {"asymptote": "in their asymptotes", "last": "at the end of the data", "end": "at the end of the data"}
 
 
 def answer(found: Findings) -> list[Paragraph]:

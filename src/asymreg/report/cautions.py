@@ -96,7 +96,9 @@ def _predictive(found: Findings) -> Iterator[Paragraph]:
 def _for_spread(found: Findings) -> str:
     if found.settings.sigma_curve or found.settings.family not in ("normal", "lognormal"):
         return ""
-    return f"{'The asymptotic_sigma model' if found.config.model.sigma_curve else 'A sigma curve'} allows for this."
+    if found.config.model.sigma_curve:
+        return "The asymptotic_sigma model allows for this."
+    return "The sigma curve option adds a model that allows for this."
 
 
 def _for_skew(found: Findings) -> str:
