@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="DIR", help=about)
 
     add = partial(parser.add_argument_group("question").add_argument, default=SUPPRESS)
-    add("--contrast", dest="conditions", nargs=2, metavar=("A", "B"), help="condition A less B (the first two)")
+    add("--contrast", dest="conditions", nargs=2, metavar=("A", "B"), help="condition A minus B (the first two)")
     add("--condition", dest="conditions", nargs=1, metavar="A", help="one condition alone")
     add("--quantity", metavar="NAME", help="asymptote (default), start, change or half_life")
     add("--effect", type=float, metavar="SIZE", help="its true size, in the outcome's units, in place of the pilot's")

@@ -88,7 +88,7 @@ class Planning(Section):
     quantity: Quantity | None = None
     """By default the asymptote or, in one condition, the change from start to asymptote."""
     conditions: Annotated[Texts, Field(max_length=2)] = []
-    """Two conditions to contrast, as first less second, or one alone. By default, the first two."""
+    """Two conditions to contrast, as first minus second, or one alone. By default, the first two."""
     effect: float | None = None
     """Give the contrast this true size, in place of the pilot's. For half-lives it is a ratio."""
     participants: Counts = []

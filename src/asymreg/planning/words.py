@@ -16,19 +16,19 @@ NOUNS = {
     "change": "change from start to asymptote",
     "half_life": "half-life",
 }
-TOLERANCE = 1.15
+TOLERANCE = 1.1
 """The factor by which the approximation's widths may differ from full refits' with no caution."""
 DOUBTS = {
-    "not_reached": "did not reach its asymptote, so the asymptote and half-life lean on the curve's form and the priors",
+    "not_reached": "did not reach its asymptote, so the plan leans on the curve's form and the priors",
     "non_monotonic": "was non-monotonic. The simulated studies follow the fitted curve, and real ones may not",
     "no_change": "showed no change, so the half-lives that are simulated come mostly from the prior",
 }
 
 
 def question(plan: "Plan") -> str:
-    """Such as "the asymptote of rt: easy less hard"."""
+    """Such as "the asymptote of rt: easy minus hard"."""
     settings, names = plan.settings, plan.settings.conditions
-    which = (" over " if settings.in_logs else " less ").join(names)
+    which = (" over " if settings.in_logs else " minus ").join(names)
     subject = f"the {NOUNS[str(settings.quantity)]} of {plan.about['outcome']}"
     return subject if plan.about["conditions"] == 1 else f"{subject}{': ' if len(names) == 2 else ' in '}{which}"
 
@@ -50,7 +50,7 @@ def design(row: Any) -> str:
 def truth(plan: "Plan") -> str:
     low, middle, high = plan.about["truth"]
     if plan.settings.effect is not None:
-        return f"Its true value is set to {plan.settings.effect:g}."
+        return f"Its true value is set to {plan.settings.effect:g}.".replace(" -", " −")
     if not plan.about["pilot"]:
         return f"The stated parameters make it {number(middle)}."
     return f"The pilot puts it at {number(middle)}, with a 97% interval of {interval(low, high)}."
