@@ -113,7 +113,7 @@ assert {main(["fit", *words, "--outcome", "rt", "--participant", "id"]) for word
 
 
 def test_input_past_each_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path):
-    Path("rows.csv").write_text("id,rt\n" + "1,2\n1,3\n" * (limits.MOST_ROWS // 2 + 1))
+    Path("rows.csv").write_text("id,rt\n" + "1,2\n1,3\n" * (limits.MOST_ROWS // 2 + 100))
     names = ["id", "rt", *(f"x{number}" for number in range(limits.MOST_COLUMNS))]
     Path("columns.csv").write_text(",".join(names) + "\n" + ("1," * (len(names) - 1) + "1\n") * 20)
     rng, count = np.random.default_rng(0), 200_000

@@ -83,6 +83,11 @@ def test_what_each_stage_watches(stage, uses, spared):
     assert not [file for file in files if any(folder in file for folder in spared)]
 
 
+def test_no_input_is_ancient():
+    """When an ancient input is made again, Snakemake overlooks every other reason to rerun the jobs that use it."""
+    assert not [file for file in bundled("workflow").rglob("*.smk") if "ancient(" in file.read_text()]
+
+
 def test_no_import_escapes_the_watch():
     """It reads absolute imports only."""
     assert not [file for file in fingerprint.PACKAGE.rglob("*.py") if re.search(r"(?m)^\s*from \.", file.read_text())]

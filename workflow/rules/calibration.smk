@@ -15,7 +15,7 @@ rule calibration:
 
 rule calibration_rank:
     input:
-        compiled=ancient(COMPILED),
+        compiled=COMPILED,
     output:
         target="results/calibration/batches/ranks_{batch}.csv",
     log:
@@ -35,7 +35,7 @@ rule calibration_rank:
 
 rule calibration_fit:
     input:
-        compiled=ancient(COMPILED),
+        compiled=COMPILED,
     output:
         fits_folder=directory("results/calibration/fits/{batch}"),
     log:

@@ -10,6 +10,7 @@ rule validate:
         validated=HERE.validated,
     log:
         HERE.log("validate"),
+    priority: 3
     localrule: True
     threads: 1
     resources:

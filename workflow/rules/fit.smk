@@ -1,8 +1,5 @@
 """Needs the trials. Makes fits/MODEL.nc, the comparison of the models and the truncated refits."""
 
-# Fits wait for these, but a change to them is no reason to fit again.
-READY = [ancient(str(path)) for path in (HERE.validated, *COMPILED)]
-
 
 rule compile:
     output:
@@ -21,7 +18,7 @@ rule compile:
 
 rule fit:
     input:
-        READY,
+        COMPILED,
         trials=HERE.trials,
     output:
         HERE.fit("{model}"),
@@ -54,7 +51,7 @@ for name, one in ANALYSES.items():
             name:
                 re.sub(r"\W", "_", f"fit_and_drop_{name}".rstrip("_"))
             input:
-                [ancient(str(path)) for path in (one.folder.validated, *COMPILED)],
+                COMPILED,
                 trials=one.trials,
             output:
                 *one.fits.values(),
@@ -80,7 +77,7 @@ for name, one in ANALYSES.items():
 
 rule truncate:
     input:
-        READY,
+        COMPILED,
         trials=HERE.trials,
     output:
         estimates=HERE.truncated("{place}"),
@@ -99,6 +96,7 @@ rule truncate:
 
 rule compare:
     input:
+        HERE.validated,
         scores=lambda wildcards: list(entry(wildcards).scores.values()),
     output:
         comparison=HERE.comparison,

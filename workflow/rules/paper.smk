@@ -28,7 +28,7 @@ rule supplement:
 
 rule fit_series:
     input:
-        ancient(COMPILED),
+        COMPILED,
         data=lambda wildcards: f"data/simulated/{studies.table_of(SERIES[wildcards.series])}.csv",
     output:
         folder=directory("results/paper/series/{series}"),

@@ -68,7 +68,7 @@ rule show_search:
 
 rule fit_each_participant:
     input:
-        ancient(COMPILED),
+        COMPILED,
         trials=example("capture", lambda entry: entry.trials),
     output:
         folder=directory("results/{study}/individuals"),

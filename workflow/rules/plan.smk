@@ -52,7 +52,7 @@ rule plan_simulate:
 
 rule plan_refit:
     input:
-        [ancient(path) for path in COMPILED],
+        COMPILED,
         grid=GRID,
     output:
         target="work/refits/{batch}.parquet",

@@ -12,7 +12,7 @@ rule verdict_study:
 
 rule verdict_study_fit:
     input:
-        compiled=ancient(COMPILED),
+        compiled=COMPILED,
     output:
         target="results/verdict_study/batches/{batch}.csv",
     log:

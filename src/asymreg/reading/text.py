@@ -15,7 +15,7 @@ from charset_normalizer import from_bytes
 from asymreg import limits
 from asymreg.config.data import Data
 from asymreg.errors import DataError
-from asymreg.reading.sheet import HEAD, Row, Sheet, cell_text, find_header, from_rows
+from asymreg.reading.sheet import HEAD, Row, Sheet, cell_text, check_rows, find_header, from_rows
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 SEPARATORS = "\t,;|"
@@ -46,6 +46,8 @@ def read_text(content: bytes, file: str, data: Data | None) -> Sheet | None:
     if re.match(r"\[\s*($|[\[{\]])|\{\s*($|\")", first):
         limits.within(len(content), limits.MOST_UNPACKED_BYTES, "bytes of JSON", "Save it as CSV.", file)
         return _from_records(_json("".join(lines()), file), file)
+    if (count := content.count(b"\n") - 1) > limits.MOST_ROWS + HEAD and b'"' not in content:
+        check_rows(count, file)  # With no quoted cells, each line is a row, and need not be parsed to be counted.
     sheet = _separated(lines, file, data.columns if data else [])
     return replace(sheet, legacy=encoding == "cp1252" and allowed is ENCODINGS)
 
