@@ -59,7 +59,7 @@ def score(fit: Fit, comparison: Comparison, cores: int | None = None) -> pd.Data
 
 
 def held_out(fit: Fit, points: np.ndarray, comparison: Comparison, cores: int | None = None) -> np.ndarray | None:
-    """The elpd of these points, in row order, under a refit without them that keeps the priors; None if it mixes badly."""
+    """These points' elpd, in row order, under a refit without them that keeps the priors; None if it mixes badly."""
     units = units_of(fit.model, comparison)
     out = np.isin(units, points)
     if out.all():

@@ -68,7 +68,7 @@ def fit(model: Model, sampling: Sampling | None = None, seed: int = 1, name: str
             versions,
         )
     try:
-        run = _Run(model, sampling, rng, cores or available_cores())
+        run = Run(model, sampling, rng, cores or available_cores())
         run.warm_up()
         draws, convergence, effort = run.sample(name)
     except ToolError as error:
@@ -80,7 +80,9 @@ def fit(model: Model, sampling: Sampling | None = None, seed: int = 1, name: str
     )
 
 
-class _Run:
+class Run:
+    """The chains of one fit, and the likelihood that they use."""
+
     def __init__(self, model: Model, sampling: Sampling, rng: np.random.Generator, cores: int) -> None:
         self.model, self.sampling, self.rng, self.cores = model, sampling, rng, cores
         self.rules = nodes.Rules(model)

@@ -136,4 +136,5 @@ def _last_columns(path: str, count: int) -> np.ndarray:
 def _crash_report(folder: Path, error: Exception) -> str:
     said = [line for log in sorted(folder.glob("*.txt")) for line in log.read_text(errors="replace").splitlines()[-3:]]
     detail = "\n".join(dict.fromkeys(filter(str.strip, said))) or str(error).partition("\n")[0]
-    return f"A chain crashed. Check free memory and disk space, then try another seed or narrower priors. Stan said:\n{detail}"
+    remedy = "Check free memory and disk space, then try another seed or narrower priors."
+    return f"A chain crashed. {remedy} Stan said:\n{detail}"

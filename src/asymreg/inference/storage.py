@@ -1,6 +1,7 @@
 """Fits as ArviZ netCDF files. A file holds its data and settings as arrays and JSON, so opening it runs no code."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -22,14 +23,14 @@ FORMAT = 1
 
 
 def to_arviz(fit: Fit) -> xr.DataTree:
-    """Beside the draws, the posterior holds each parameter by condition for the typical participant, on its link scale."""
+    """Beside the draws, the posterior holds the typical participant's parameters by condition, on the link scale."""
     model, chains = fit.model, fit.sampling.chains
-    coords: dict[str, list[str]] = {"condition": list(model.conditions.index), "participant": model.participants}
+    coords: dict[str, Sequence[str]] = {"condition": list(model.conditions.index), "participant": model.participants}
     coords |= {"covariate": model.trial_covariates, "item": model.items}
     dims: dict[str, tuple[str, ...]] = {"slope": ("covariate",), "item_sd": (), "item_effect": ("item",)}
     for name, term in model.terms.items():
         column, effect, other = f"{name}_column", f"{name}_term", f"{name}_other_term"
-        coords |= {column: list(term.population.labels)} | dict.fromkeys((effect, other), list(term.participant.labels))
+        coords |= {column: term.population.labels, effect: term.participant.labels, other: term.participant.labels}
         dims |= {f"{name}_coefficient": (column,), f"{name}_sd": (effect,), f"{name}_correlation": (effect, other)}
         dims |= {f"{name}_effect": ("participant", effect), _link_name(name): ("condition",)}
 
@@ -39,7 +40,7 @@ def to_arviz(fit: Fit) -> xr.DataTree:
             for name, values in arrays.items()
         }
         data = xr.Dataset(variables)
-        return data.assign_coords({dim: coords.get(str(dim), np.arange(size)) for dim, size in data.sizes.items()})
+        return data.assign_coords({dim: list(coords.get(str(dim), range(size))) for dim, size in data.sizes.items()})
 
     typical = {_link_name(name): values.T for name, values in typical_values(model, fit.draws).items()}
     tree = xr.DataTree.from_dict(

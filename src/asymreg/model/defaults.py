@@ -20,7 +20,7 @@ def rough_outcome(rows: pd.DataFrame, settings: Settings) -> np.ndarray:
 
 
 def time_scale(rows: pd.DataFrame, settings: Settings) -> float:
-    """A rough half-life: its posterior mean, in logs, for one rate shared by all, with a wide prior at an eighth of the span."""
+    """A rough half-life: the posterior mean log of one shared by all, with a wide prior at an eighth of the span."""
     y, t = rough_outcome(rows, settings), rows["time"].to_numpy(float)
     series = rows.groupby(["participant", "condition"], observed=True).ngroup().to_numpy()
     condition, counts = rows["condition"].cat.codes.to_numpy(), np.bincount(series)

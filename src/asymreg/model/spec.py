@@ -167,7 +167,7 @@ def build(rows: pd.DataFrame, settings: Settings) -> Model:
     settings = settings.model_copy(update={"t_s": settings.t_s or defaults.time_scale(rows, settings)})
     chosen = defaults.priors(rows, settings) | {key: Prior.parse(key, text) for key, text in settings.priors.items()}
     terms = {name: _term(name, each, conditions, series, chosen) for name, each in formulas.items()}
-    remedy = "Give a number as a covariate, not in `by`, or set simpler formulas, such as `r: condition + (1 | participant)`."
+    remedy = "Give numbers as covariates, not in `by`, or set simpler formulas, as `r: condition + (1 | participant)`."
     effects = sum(term.Z.shape[1] for term in terms.values())
     limits.within(effects, limits.MOST_EFFECTS, "effects for each participant", remedy, "The model")
     trial_covariates = [name for name in covariates if name not in named]

@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+from arviz_stats.base import array_stats
+from scipy import special, stats
+from simulated import Study
+
+from asymreg.comparison import psis, scoring, weights
+from asymreg.comparison.dropping import drop_and_refit
+from asymreg.config.sampling import Comparison, Sampling
+from asymreg.inference.fitting import fit
+
+FLAT = {"priors": {"a": "normal(0, 1000)", "sigma": "lognormal(0, 30)"}}
+
+
+def with_an_outlier(curve="stationary"):
+    model = Study(curve, participants=1, trials=25, extras=("between",), settings=FLAT).model()
+    return model.with_outcomes(model.columns["y"] + 3 * (np.arange(25) == 7))
+
+
+def test_psis_is_that_of_arviz():
+    rng = np.random.default_rng(1)
+    density = stats.norm.logpdf(np.linspace(0, 6, 12)[:, None], rng.normal(0, 0.5, 2000))
+    elpd, k = psis.leave_one_out(density)
+    smoothed, their_k = array_stats.psislw(density, r_eff=1, axis=-1)
+    assert k.max() > 0.7
+    assert k == pytest.approx(their_k, abs=1e-3)
+    assert elpd == pytest.approx(special.logsumexp(smoothed + density, axis=1), abs=1e-4)
+
+
+def test_a_constant_likelihood_is_its_own_score():
+    assert np.ravel(psis.leave_one_out(np.full((1, 500), -3.0))) == pytest.approx([-3, 0])
+
+
+def test_psis_agrees_with_brute_force_on_a_multilevel_curve():
+    fitted = fit(Study(participants=3, trials=24).model(), cores=1)
+    points = scoring.approximate(fitted, Comparison())
+    chosen = points[points["k"] < 0.5].nlargest(5, "k")
+    refitted = [scoring.held_out(fitted, np.array([point]), Comparison(), cores=1)[0] for point in chosen["point"]]
+    assert chosen["elpd"].to_numpy() == pytest.approx(refitted, abs=0.15)
+
+
+def test_scores_have_their_closed_form_and_an_outlier_is_refitted():
+    model = with_an_outlier()
+    points, y = scoring.score(fit(model, cores=1), Comparison(), cores=1), model.columns["y"]
+    others = np.array([np.delete(y, place) for place in range(25)])
+    exact = stats.t.logpdf(y, 23, others.mean(1), others.std(1, ddof=1) * np.sqrt(1 + 1 / 24))
+    assert points["elpd"].drop(7).to_numpy() == pytest.approx(np.delete(exact, 7), abs=0.02)
+    assert list(points.index[points["refitted"]]) == [7]
+    assert points["elpd"][7] < -20
+
+
+def test_a_lognormal_is_scored_on_the_raw_scale():
+    study = Study("stationary", "lognormal", 1, 25, ("between",), FLAT)
+    model = study.model()
+    logs = Study("stationary", "normal", 1, 25, ("between",), FLAT).model().with_outcomes(np.log(model.columns["y"]))
+    raw, logged = (scoring.approximate(fit(each, cores=1), Comparison())["elpd"] for each in (model, logs))
+    assert raw.to_numpy() == pytest.approx(logged - np.log(model.columns["y"]), abs=0.05)
+
+
+def test_whole_trials_are_left_out_when_time_runs_within_them():
+    fitted = fit(Study("stationary", participants=2, extras=("ar1",)).model(), Sampling(draws=60, retries=0), cores=1)
+    assert list(scoring.approximate(fitted, Comparison())["point"]) == list(range(0, 120, 20))
+
+
+def test_the_papers_procedure_drops_the_same_rows_from_every_model():
+    first = {curve: fit(with_an_outlier(curve), cores=1) for curve in ("stationary", "linear")}
+    fits, scores, dropped = drop_and_refit(first, Comparison(high_k="drop", refits=3), cores=1)
+    assert 7 in dropped
+    for name, fitted in fits.items():
+        assert list(fitted.model.rows.index) == list(scores[name]["point"]) == sorted({*range(25)} - {*dropped})
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_stacking_weights_are_optimal(seed):
+    """The score is concave, so no weights beat ours by more than its steepest slope towards one model."""
+    rng = np.random.default_rng(seed)
+    elpd = rng.normal(-2000, 50, (20_000, 1)) + rng.normal(0, 10.0 ** (seed - 4), (20_000, 5))
+    elpd[:, 4] = elpd[:, 3] - 0.01 * seed
+    found, density = weights.stacking(elpd), np.exp(elpd - elpd.max(1, keepdims=True))
+    assert found.min() >= 0
+    assert found.sum() == pytest.approx(1)
+    assert (density / (density @ found)[:, None]).sum(0).max() - len(elpd) < 1e-3
+
+
+def test_the_table_weighs_only_sound_fits_of_the_same_rows():
+    def score(*elpd):
+        return pd.DataFrame({"point": range(len(elpd)), "elpd": elpd, "refitted": False, "high_k": False})
+
+    scores = {"worse": score(-2, -4, -3), "better": score(-1, -1, -1), "failed": score(0, 0, 0)}
+    table = weights.compare(scores, {"worse": True, "better": True, "failed": False}).set_index("model")
+    assert list(table.index) == ["better", "worse", "failed"]
+    assert list(table.loc["worse", ["elpd_diff", "diff_se", "weight"]]) == pytest.approx([-6, 3**0.5, 0], abs=1e-6)
+    assert table.loc["failed", ["elpd", "weight"]].isna().all()
+    with pytest.raises(ValueError, match="same rows"):
+        weights.compare({"one": scores["worse"], "other": scores["worse"].assign(point=[0, 1, 5])}, {})

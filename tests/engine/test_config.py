@@ -1,0 +1,144 @@
+"""Any config or formula gives a result or a named error."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from asymreg.config import files
+from asymreg.config.analysis import Analysis
+from asymreg.config.model import Model as Settings
+from asymreg.errors import AsymregError, ConfigError
+from asymreg.model.spec import build
+
+PLAIN = {"data": {"outcome": "rt"}}
+
+
+def crossed(levels=("x", "y", "z")):
+    """Four participants in two groups, who each meet every task."""
+    index = pd.MultiIndex.from_product([range(4), ["x", "y", "z"], [1.0, 2, 3]], names=["who", "task", "time"])
+    rows = index.to_frame(index=False)
+    task, group = pd.Categorical(rows["task"], levels), pd.Categorical(np.where(rows["who"] < 2, "young", "old"))
+    names = [f"{one}:{other}" for one in levels for other in group.categories]
+    return pd.DataFrame(
+        {
+            "participant": pd.Categorical(rows["who"].astype(str)),
+            "condition": pd.Categorical([f"{one}:{other}" for one, other in zip(task, group, strict=True)], names),
+            "factor:task": task,
+            "factor:group": group,
+            "covariate:age": 20.0 + rows["who"],
+            "time": rows["time"],
+            "y": np.sin(rows.index),
+        }
+    )
+
+
+def term(formula, rows=None):
+    settings = Settings(curves=["stationary"], errors="independent", t_s=1, formulas={"a": formula})
+    return build(crossed() if rows is None else rows, settings).terms["a"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "coefficients", "effects"),
+    [
+        ("task * group + (task * group | participant)", 6, 3),
+        ("task + group + (1 | participant)", 4, 1),
+        ("group + (group | participant)", 2, 1),
+        ("condition + age", 7, 0),
+        ("task * age + (age | participant)", 6, 1),
+        ("1", 1, 0),
+    ],
+)
+def test_a_formula_has_its_degrees_of_freedom(formula, coefficients, effects):
+    found = term(formula)
+    assert (found.X.shape[1], found.Z.shape[1]) == (coefficients, effects)
+
+
+def test_the_order_of_levels_changes_no_prior():
+    def implied(levels):
+        rows = crossed(levels)
+        found, order = term("task + group", rows), rows["condition"].cat.categories.argsort()
+        design, (mean, sd) = found.population.by_condition, np.array([p.arguments for p in found.coefficient_priors]).T
+        return np.c_[design @ mean, ((design * sd**2) @ design.T)[:, order]][order]
+
+    assert implied(("x", "y", "z")) == pytest.approx(implied(("z", "x", "y")))
+
+
+@pytest.mark.parametrize("form", ["open('{}', 'w')", "{{open('{}', 'w')}}", "task + (1 | open('{}', 'w'))"])
+def test_a_formula_runs_no_code(form, tmp_path):
+    with pytest.raises(ConfigError, match="Cannot use the formula"):
+        term(form.format(tmp_path / "made"))
+    assert not (tmp_path / "made").exists()
+
+
+WORDS = ["task", "group", "age", "condition", "participant", "1", "0", "tsak", "`a b`", "log(age)", "'x'", "2"]
+FORMULAS = st.recursive(
+    st.sampled_from(WORDS),
+    lambda inner: st.builds("({} {} {})".format, inner, st.sampled_from("+-*:/|~"), inner),
+    max_leaves=6,
+)
+
+
+@given(FORMULAS | FORMULAS.map("task + ({} | participant)".format) | st.text(max_size=12))
+def test_any_formula_gives_a_design_or_a_named_error(formula):
+    with suppress(ConfigError):
+        found = term(formula)
+        assert np.isfinite(np.c_[found.X, found.Z]).all()
+        assert len(found.coefficient_priors) == found.X.shape[1] > 0
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6) | st.sampled_from(["a", "ar1"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["a", "curves", "x"]), inner),
+    max_leaves=4,
+)
+KEYS = [(None, key) for key in Analysis.model_fields] + [
+    (section, key)
+    for section, field in Analysis.model_fields.items()
+    for key in getattr(field.annotation, "model_fields", ())
+]
+
+
+@given(st.dictionaries(st.sampled_from(KEYS), VALUES, min_size=1, max_size=2))
+def test_any_config_is_refused_by_name_or_survives_saving(tmp_path_factory, changes):
+    path, values = tmp_path_factory.getbasetemp() / "any.yaml", {"data": {"outcome": "rt"}}
+    for (section, key), value in sorted(changes.items(), key=lambda change: change[0][0] is None):
+        (values.setdefault(section, {}) if section else values)[key] = value
+    path.write_text(yaml.safe_dump(values))
+    try:
+        config = files.load(path)
+    except AsymregError as error:
+        assert "any.yaml" in str(error)
+    else:
+        files.save(config, path)
+        assert files.load(path) == config
+
+
+@given(st.binary(max_size=40) | st.text("ab:-[]{}&*!|>'\"#%\n ", max_size=30).map(str.encode))
+def test_any_file_that_is_no_config_is_refused_by_name(tmp_path_factory, content):
+    (path := tmp_path_factory.getbasetemp() / "odd.yaml").write_bytes(content)
+    with pytest.raises(ConfigError, match=r"odd\.yaml"):
+        files.load(path)
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ({"model": {"famly": "normal"}}, "Did you mean 'family'"),
+        ({"model": {"curves": ["asymtotic"]}}, "Did you mean 'asymptotic'"),
+        ({"model": {"priors": {"sigma": "normal(0, 1)"}}}, "half_normal"),
+        ({"model": {"family": "student_t", "sigma_curve": True}}, "sigma curve.*not student_t"),
+        ({"model": {"family": "bernoulli", "errors": "ar1"}}, r"AR\(1\).*not bernoulli"),
+        ({"model": {"chance": 0.5}}, "chance needs"),
+        ({"data": {"outcome": "rt", "deadline": 2}}, "deadline needs.*not normal"),
+        ({"format": 2}, "newer asymreg"),
+    ],
+)
+def test_a_fault_is_named(values, said, tmp_path):
+    (path := tmp_path / "analysis.yaml").write_text(yaml.safe_dump(PLAIN | values))
+    with pytest.raises(ConfigError, match=said):
+        files.load(path)

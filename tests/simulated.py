@@ -1,0 +1,85 @@
+"""Small simulated studies for the engine's tests. Outcomes are drawn here, with SciPy and none of the model's code."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy import signal, special, stats
+
+from asymreg.config.model import Model as Settings
+from asymreg.model.simulation import design
+from asymreg.model.spec import build
+
+T_S, SIGMA, PHI, SLOPE, ITEM_SD, RESET = 8, 0.15, 0.6, 0.1, 0.2, 0.4
+SHARES = {
+    "stationary": lambda t, rate, last: 0 * t,
+    "linear": lambda t, rate, last: 1 - t / last,
+    "asymptotic": lambda t, rate, last: np.exp(-rate * t / T_S),
+    "power": lambda t, rate, last: (1 + t) ** (-rate / np.log(1 + T_S)),
+    "apex": lambda t, rate, last: np.exp(-rate / 2 * t / T_S) * (1 + t) ** (-rate / 2 / np.log(1 + T_S)),
+    "weibull": lambda t, rate, last: np.exp(-rate * (t / T_S) ** 1.5),
+}
+NOISES = {
+    "normal": lambda mu, sigma, chance: stats.norm(mu, sigma),
+    "lognormal": lambda mu, sigma, chance: stats.lognorm(sigma, scale=np.exp(mu)),
+    "bernoulli": lambda mu, sigma, chance: stats.bernoulli(chance + (1 - chance) * special.expit(mu)),
+    "binomial": lambda mu, sigma, chance: stats.binom(10, chance + (1 - chance) * special.expit(mu)),
+    "student_t": lambda mu, sigma, chance: stats.t(4, mu, sigma),
+    "shifted_lognormal": lambda mu, sigma, chance: stats.lognorm(3 * sigma, 1, np.exp(mu)),
+    "ex_gaussian": lambda mu, sigma, chance: stats.exponnorm(2, mu - 2 * sigma, sigma),
+}
+
+
+@dataclass
+class Study:
+    """Two conditions with asymptotes 0 and 0.5, a start of 2 and a half-life of T_S. People differ in level."""
+
+    curve: str = "asymptotic"
+    family: str = "normal"
+    participants: int = 6
+    trials: object = 60
+    extras: tuple = ()
+    settings: dict = field(default_factory=dict)
+    seed: int = 1
+
+    def model(self):
+        errors = "ar1" if "ar1" in self.extras else "independent"
+        chosen = {"curves": [self.curve], "family": self.family, "t_s": T_S, "errors": errors}
+        return build(self.rows(), Settings(**chosen | self.settings))
+
+    def rows(self):
+        rng = np.random.default_rng(self.seed)
+        rows = design(self.participants, self.trials, 2, rng)
+        person = rows["participant"].cat.codes.to_numpy()
+        if "between" in self.extras:
+            rows["condition"] = rows["factor:condition"] = pd.Categorical.from_codes(person % 2, ["c1", "c2"])
+        if "ar1" in self.extras:  # Trials of 20 samples.
+            rows["trial"], rows["time"] = rows.index // 20, rows.index % 20 * 2.0 + 1
+            rows["condition"] = rows["factor:condition"] = pd.Categorical.from_codes(rows["trial"] % 2, ["c1", "c2"])
+        t, a = rows["time"].to_numpy(), 0.5 * rows["condition"].cat.codes.to_numpy()
+        share = SHARES[self.curve](t, np.log(2), t.max())
+        if "blocks" in self.extras:
+            rows["elapsed"] = (t - 1) // 20 * 20
+            rows["time"] -= rows["elapsed"]
+            share = (1 - RESET) * share + RESET * SHARES[self.curve](rows["time"].to_numpy(), np.log(2), 20)
+        levels = rng.normal(0, 0.05, self.participants)
+        mu = a + (2 - a) * share + (levels - levels.mean())[person]
+        if "age" in self.extras:
+            rows["covariate:age"] = (age := np.linspace(-5, 5, self.participants)[person]) + 30
+            mu = mu + SLOPE * age
+        if "length" in self.extras:
+            rows["covariate:length"] = (length := rng.normal(0, 2, len(rows))) + 5
+            mu = mu + SLOPE * length
+        if "items" in self.extras:
+            item = rng.integers(30, size=len(rows))
+            rows["item"] = pd.Categorical.from_codes(item, [f"i{place}" for place in range(30)])
+            mu = mu + ITEM_SD * stats.norm.ppf((item + 0.5) / 30)
+        sigma = SIGMA * 3 ** (0.5 ** (t / T_S)) if self.settings.get("sigma_curve") else SIGMA
+        y = NOISES[self.family](mu, sigma, self.settings.get("chance", 0)).rvs(random_state=rng).astype(float)
+        if "ar1" in self.extras:
+            noise = rng.normal(0, SIGMA, (len(y) // 20, 120))
+            y = mu + signal.lfilter([1], [1, -PHI], noise)[:, -20:].ravel()
+        if "deadline" in self.extras:
+            deadline = np.quantile(y, 0.85)
+            rows["censored"], y = y >= deadline, np.minimum(y, deadline)
+        return rows.assign(y=y, **({"out_of": 10.0} if self.family == "binomial" else {}))
