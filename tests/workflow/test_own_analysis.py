@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+import yaml
 from runs import ASYMREG, ages, all_end, frozen_sampler, run, study
 
 from asymreg.cli import main
@@ -28,9 +29,11 @@ def first(tmp_path_factory):
     base = tmp_path_factory.mktemp("first")
     frame = study().replace({"task": LEVELS}).rename(columns={"rt": OUTCOME}).assign(surname="Unpublishable")
     frame.to_csv(base / FILE, index=False)
-    no_home = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull, "ASYMREG_CACHE": str(cache_home())}
-    curves = ("--curve", "stationary", "--curve", "asymptotic")
-    done = run(*ASYMREG, *FIT, *curves, "--cores", "1", cwd=base, **no_home)
+    no_home = {"HOME": "/proc", "XDG_CACHE_HOME": "", "ASYMREG_CACHE": str(cache_home())}
+    data = {"files": FILE, "outcome": OUTCOME, "participant": "id", "by": "task"}
+    config = {"data": data, "model": {"curves": ["stationary", "asymptotic"]}, "truncate": [20], "simulated": True}
+    (base / "mine.yaml").write_text(yaml.safe_dump(config))
+    done = run(*ASYMREG, "run", "mine.yaml", "--out", OUT, "--cores", "1", cwd=base, **no_home)
     return SimpleNamespace(base=base, out=base / OUT, stdout=done.stdout, stderr=done.stderr)
 
 
@@ -105,7 +108,7 @@ def test_runs_that_are_stopped_or_killed_leave_nothing_running_and_resume(first,
 
 
 def test_nothing_of_an_earlier_config_lingers_and_nothing_else_goes(out):
-    text = (out / "analysis.yaml").read_text().replace("  - stationary\n", "").replace("truncate: auto", "truncate: []")
+    text = (out / "analysis.yaml").read_text().replace("  - stationary\n", "").replace(":\n- 20.0", ": []")
     (out / "analysis.yaml").write_text(text := f"# My note\n{text}")
     mine = {"notes.txt", "figures/mine.png", "fits/mine.nc"}
     for name in mine:

@@ -89,14 +89,14 @@ def _arguments(directory: Path, options: Sequence[str], config: Mapping[str, obj
 
 
 def _variables(directory: Path) -> dict[str, str]:
-    """Snakemake cannot start without a cache folder to write in."""
+    """Snakemake cannot start without a cache folder to write in, and Matplotlib would list the fonts in every job."""
     usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "snakemake"
     with suppress(OSError):
         usual.mkdir(parents=True, exist_ok=True)
     if os.access(usual, os.W_OK):
         return dict(os.environ)
-    spare = directory.absolute() / ".snakemake" / "cache"
-    return {**os.environ, "ASYMREG_CACHE": str(cache_home()), "XDG_CACHE_HOME": str(spare)}
+    spare = str(directory.absolute() / ".snakemake" / "cache")
+    return {"MPLCONFIGDIR": spare, **os.environ, "ASYMREG_CACHE": str(cache_home()), "XDG_CACHE_HOME": spare}
 
 
 @contextmanager

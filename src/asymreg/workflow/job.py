@@ -1,5 +1,6 @@
 """One job of the workflow: python -m asymreg.workflow.job CALL FILES CORES, as `asymreg.workflow.rules` writes them."""
 
+import atexit
 import gc
 import importlib
 import inspect
@@ -44,11 +45,11 @@ def main(call: str, files: str, cores: str) -> None:
     logging.getLogger("asymreg").setLevel(logging.DEBUG)
     settings = json.loads(call)
     try:
-        with tempfile.TemporaryDirectory(prefix="asymreg-job-") as scratch:
-            tempfile.tempdir = scratch
-            for signal_number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(signal_number, lambda *_: _stop(scratch))
-            run(settings["function"], settings["arguments"], json.loads(files) | {"cores": int(cores)})
+        tempfile.tempdir = scratch = tempfile.mkdtemp(prefix="asymreg-job-")
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)  # After libraries have cleared their own files.
+        for signal_number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(signal_number, lambda *_: _stop(scratch))
+        run(settings["function"], settings["arguments"], json.loads(files) | {"cores": int(cores)})
     except (AsymregError, OSError, MemoryError) as error:
         sys.exit(FAULT + explain(error))
 
