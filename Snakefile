@@ -17,11 +17,17 @@ if OWN:
 
     include: "workflow/rules/own.smk"
 
+    DEFAULT = ANALYSES[""].report
+
 elif "plan" in config:
 
     include: "workflow/rules/plan.smk"
 
+    DEFAULT = PLAN_FOLDER.report
+
 else:
+    DEFAULT = ["results/paper/report.html", "results/paper/report.pdf"]
+
     # The project's targets, which register their analyses.
 
     include: "workflow/rules/form_study.smk"
@@ -46,5 +52,5 @@ include: "workflow/rules/form.smk"
 # Snakemake ignores a default target in an included file.
 rule all:
     input:
-        ANALYSES[""].report if OWN else PLAN_FOLDER.report if "plan" in config else ["results/paper/report.html", "results/paper/report.pdf"],
+        DEFAULT,
     default_target: True

@@ -3,17 +3,26 @@
 import sys
 from collections.abc import Sequence
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from asymreg.cli import launch, politely
+from asymreg.folder import Folder
+from asymreg.workflow import ownership
+
+RESULTS = Path("results")
 
 
 def run(options: Sequence[str]) -> None:
     with launch.sole_use(Path()) as lock:
-        launch.snakemake(Path(), lock, options, {}, logs="results")
-    if not launch.only_asks(options):
-        for report in sorted([*Path("results").glob("*/report.html"), *Path("results").glob("*/*/report.html")]):
-            print(f"Report: {report}")
+        if acting := not launch.only_asks(options):
+            for marker in list(RESULTS.rglob(Folder(RESULTS).marker.name)):
+                ownership.recover(Folder(marker.parent))
+        launch.snakemake(Path(), lock, options, {}, logs=RESULTS.name)
+    if acting:
+        targets = list(takewhile(lambda option: not option.startswith("-"), options)) or ["paper"]
+        reports = [Folder(RESULTS / target).report for target in targets]
+        print("\n".join(f"Report: {report}" for report in reports if report.is_file()) or f"Results: {RESULTS}")
 
 
 if __name__ == "__main__":
