@@ -10,7 +10,7 @@ from asymreg.studies import verdict_fits, verdict_rates
 from asymreg.studies.batches import Replicate, batches
 from asymreg.studies.verdict_cases import SHAPES
 from asymreg.summaries.evidence import Evidence
-from asymreg.tables import read_csv
+from asymreg.tables import read_csv, read_folder
 
 SEED = 101
 CLEAR = [
@@ -31,7 +31,7 @@ def test_batches_hold_each_replicate_once_and_a_small_run_starts_a_full_one():
 def test_a_clear_case_of_each_kind_gets_its_verdict(tmp_path):
     verdict_fits.run(CLEAR, SEED, tmp_path / "batch.csv")
     verdict_rates.run([tmp_path / "batch.csv"], tmp_path / "tables")
-    studies = verdict_rates.load(tmp_path / "tables")["studies"]
+    studies = read_folder(tmp_path / "tables")["studies"]
     assert studies["clear"].all()
     assert list(studies["verdict"]) == list(studies["kind"]) == sorted(SHAPES)
     draw(tmp_path / "tables", tmp_path)

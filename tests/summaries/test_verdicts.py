@@ -26,6 +26,7 @@ RISES = {"rise_in_sds": 0.4, "rise_p": 0.01}
         (FALLEN, {}, "reached"),
         (FALLEN, {"p_equivalent": 1}, "reached"),
         (FALLEN, {"p_change": 0.98}, "unclear"),
+        (FALLEN, {"p_change": 0.98, "p_equivalent": 1}, "unclear"),
         (FALLEN, {"p_reached": 0.89}, "unclear"),
         (FALLEN, RISES, "non_monotonic"),
         (FALLEN, {"change_in_sds": 1}, "unclear"),

@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from asymreg.figures import theme
-from asymreg.studies.verdict_rates import load
 from asymreg.summaries.words import VERDICTS
+from asymreg.tables import read_folder
 
 
 @theme.style()
 def draw(tables_folder: Path, figures_folder: Path) -> None:
-    tables = load(tables_folder)
+    tables = read_folder(tables_folder)
     page = theme.figure(height=3.0)
     left, right = page.subplots(1, 2)
     _rates(left, tables["rates"].query("measure == 'right'"))

@@ -8,9 +8,9 @@ import pandas as pd
 from asymreg.report import text
 from asymreg.report.render import render
 from asymreg.studies import verdict_cases
-from asymreg.studies.verdict_rates import load
 from asymreg.summaries.evidence import BAND
 from asymreg.summaries.words import VERDICTS
+from asymreg.tables import read_folder
 
 
 def write(tables_folder: Path, figures_folder: Path, target: Path) -> None:
@@ -18,7 +18,7 @@ def write(tables_folder: Path, figures_folder: Path, target: Path) -> None:
 
 
 def gather(folder: Path) -> dict[str, Any]:
-    tables = load(folder)
+    tables = read_folder(folder)
     rates, studies = tables["rates"], tables["studies"]
     right = rates[rates["measure"] == "right"].assign(kind=rates["kind"].map(VERDICTS))
     clear, every = (right[right["cases"] == cases].reset_index() for cases in ("clear", "all"))

@@ -11,7 +11,7 @@ from asymreg.studies.shares import share
 from asymreg.studies.verdict_cases import SHAPES
 from asymreg.summaries.evidence import Evidence
 from asymreg.summaries.verdicts import changes, decide
-from asymreg.tables import read_csv, write_csv
+from asymreg.tables import write_csv
 
 LEAST_RIGHT, MOST_FALSE_CHANGES = 0.9, 0.05
 OUTCOMES = ("right", "unclear", "wrong", "failed")
@@ -24,10 +24,6 @@ def run(batches: list[Path], tables_folder: Path) -> None:
     tables = {"conditions": conditions, "studies": each, "outcomes": outcomes(each), "rates": rates(each)}
     for name, table in tables.items():
         write_csv(table, tables_folder / f"{name}.csv")
-
-
-def load(tables_folder: Path) -> dict[str, pd.DataFrame]:
-    return {path.stem: read_csv(path) for path in tables_folder.glob("*.csv")}
 
 
 def judged(conditions: pd.DataFrame) -> pd.DataFrame:

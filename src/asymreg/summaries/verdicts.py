@@ -48,7 +48,7 @@ def decide(found: Evidence) -> tuple[str, str]:
             "so no curve that moves one way fits, and its asymptote would mislead."
         )
     up = found.change_in_sds > 0
-    if (rises or falls) and not (changes(found) and rises == up):
+    if (rises or falls) and not (changes(found, HINT) and rises == up):
         seen = f"rises by {_sds(found.rise_in_sds)}" if rises else f"falls by {_sds(found.fall_in_sds)}"
         return "unclear", (
             f"A smooth curve {seen}, but the fitted curve does not confirm that. Compare the two in the figure."
@@ -57,7 +57,7 @@ def decide(found: Evidence) -> tuple[str, str]:
     if changes(found):
         return _of_a_change(found, f"The curve {moves}")
     equivalent = f"under {BAND} residual SDs between the first and last tenth of the data"
-    if found.p_equivalent >= SURE:
+    if found.p_equivalent >= SURE and not (rises or falls):
         return "no_change", f"The average curve moves by {equivalent} ({_chance(found.p_equivalent)})."
     if changes(found, HINT):
         short = f"{_chance(found.p_change)}, where {CHANGE} is needed"
