@@ -53,7 +53,7 @@ class Fit:
         slowest = self.convergence.slowest.rpartition("_")[0] or self.convergence.slowest
         remedy = (
             f"The data say too little about {slowest}: narrow its prior, or give it a simpler formula"
-            if self.convergence.divergences or self.convergence.r_hat > 1.05
+            if self.convergence.divergences or self.convergence.ess_bulk < 0.02 * len(self.draws["a_coefficient"])
             else "Raise sampling.draws or sampling.retries"
         )
         return f"The {self.name} model did not converge ({'; '.join(self.convergence.faults)}). {remedy}."
