@@ -82,7 +82,7 @@ class Result:
             curve is of the outcome's median, mean or probability.
         """
         fit, origin = self._counted(model), self.config.data.time_origin or 0
-        since = predictions.time_grid(fit.model.rows["time"]) if times is None else predictions.since(times, origin)
+        since = predictions.time_grid(fit.model.rows) if times is None else predictions.since(times, origin)
         names = None if conditions is None else [conditions] if isinstance(conditions, str) else [*map(str, conditions)]
         person = None if participant is None else str(participant)
         table = predictions.predict(fit, since, names, who, person, dict(covariates or {}))
@@ -161,6 +161,7 @@ class Result:
             figures.draw(self.tables, self.config, scratch.figures)
             reports.write(self.tables, self.config, scratch.figures, scratch.report)
             ownership.discard([listing])
+        withdraw_stale(target.root)
         withdraw_stale(target.root)
         return target.root
 

@@ -51,7 +51,7 @@ def test_the_truth_is_recovered(result):
     assert ((found["median"] - truth).abs() < 3 * found["sd"]).all()
     assert set(result.verdicts["verdict"]) == {"reached"}
     assert result.tables["settling"]["until"].unique().tolist() == [80, 160]
-    assert "rt changed and then settled in both conditions" in repr(result)
+    assert "In both conditions, rt changed and then settled" in repr(result)
 
 
 def test_milliseconds_give_the_answer_of_seconds(frame, result):

@@ -63,7 +63,7 @@ def test_every_kind_of_model_is_reported(kind, tmp_path):
 def test_the_answer_gives_the_truth_in_words(tmp_path):
     study = made_up.study(made_up.design(levels=list("xyz")), model=ONE, truth={"a": [1, 0.5, 1]})
     answer = written(study, tmp_path).partition("::: answer")[2].partition(":::")[0]
-    assert "y changed and then settled in all 3 conditions" in answer
+    assert "In all 3 conditions, y changed and then settled." in answer
     assert "y is lower than each of the other 2, which do not clearly differ" in answer
     assert f"About {round(made_up.HALF_LIFE * np.log2(10))} practice trials" in answer
 
@@ -72,9 +72,17 @@ def test_unfinished_curves_are_compared_where_the_data_end(tmp_path):
     """The asymptotes differ by 1, but the curves only by 1 - 2^(-60/120) at the last trial."""
     study = made_up.study(model=ONE, truth={"a": [-2, -1], "r": r_for(120, made_up.T_S)})
     answer = written(study, tmp_path).partition("::: answer")[2].partition(":::")[0]
-    assert "still changing when the data ended in both conditions" in answer
+    assert "In both conditions, y was still changing" in answer
     assert float(re.search(r"higher in y than in x by ([\d.]+)", answer)[1]) == pytest.approx(1 - 2**-0.5, abs=0.01)
     assert "practice" not in answer
+
+
+def test_a_flat_curve_has_no_half_life(tmp_path):
+    text = written(made_up.study(model=ONE, truth={"a": [2, 1]}), tmp_path)
+    assert "In the x condition, the average y stayed about the same" in text
+    assert re.search(r"\| x \| no change \|[^|]+\|[^|]+\|[^|]+\| – \|", text)
+    halves = files.load(tmp_path)["estimates"].query("quantity == 'half_life'")
+    assert (halves["note"] != "").tolist() == [True, False]
 
 
 def test_a_fit_that_failed_the_gate_gives_no_number(tmp_path):
@@ -98,7 +106,7 @@ def test_a_wrong_curve_and_a_wrong_family_are_named(tmp_path):
     skew = np.random.default_rng(0).exponential(0.5, len(wave)) - 0.5
     bent = replace(study.lead, model=model.with_outcomes(model.columns["y"] + 2 * wave + skew))
     text = written(replace(study, fits={"asymptotic": bent}), tmp_path)
-    assert re.search(r"fits badly in x\.|both rose and fell in x,", text)
+    assert re.search("fits badly in the x condition|In the x condition, y both rose and fell", text)
     assert "The normal family has the wrong skew" in text
 
 

@@ -50,5 +50,6 @@ def exclusions(study: Study) -> Figure | None:
         panel.yaxis.set_major_formatter(PercentFormatter(1))
         if kind == "excluded":
             panel.set_ylim(0, max(own["share"].max(), 0.01) * (1.1 + 0.13 * len(labels)))
+            panel.set_yticks([tick for tick in panel.get_yticks() if tick <= min(panel.get_ylim()[1], 1)])
             panel.legend(panel.get_lines(), labels, loc="upper right", borderaxespad=0, labelspacing=0.2)
     return page

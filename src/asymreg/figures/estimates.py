@@ -63,21 +63,24 @@ def priors(study: Study) -> Figure | None:
 
 def settling(study: Study) -> Figure | None:
     table, colours = study.tables["settling"].dropna(subset="median"), study.colours
+    cuts = np.sort(table["until"].unique())
+    table = table.assign(until=np.searchsorted(cuts, table["until"]))  # The cut-offs can be very unevenly spaced.
     asymptotes = study.described(table[table["quantity"] == "asymptote"], "asymptote")
     if asymptotes["until"].nunique() < 2:
         return None
-    names, cuts = list(asymptotes["condition"].unique()[:MOST_SETTLING]), np.sort(table["until"].unique())
+    names = list(asymptotes["condition"].unique()[:MOST_SETTLING])
     pairs = table[(table["quantity"] == "asymptote_difference") & (table["condition"] == names[0])]
     pairs = pairs[pairs["versus"].isin(names)]
     page, axes = theme.panels(2 if len(pairs) else 1, height=2.1, sharex=True)
     page.set_figwidth(theme.WIDTH if len(pairs) else 5)
     for place, name in enumerate(names):
-        nudge = 0.014 * np.ptp(cuts) * (place - (len(names) - 1) / 2)
+        nudge = 0.05 * (place - (len(names) - 1) / 2)
         _intervals(axes[0], asymptotes[asymptotes["condition"] == name], nudge, colours[name])
         means = table[(table["quantity"] == "comparable_mean") & (table["condition"] == name)]
         axes[0].plot(means["until"] + nudge, means["median"], ":x", color=colours[name], linewidth=0.7, mew=0.8)
         _intervals(axes[-1], pairs[pairs["versus"] == name], nudge, colours[name])
-    axes[0].set(ylabel=study.axis("asymptote"), xticks=cuts, xticklabels=[f"{cut:.4g}" for cut in cuts])
+    axes[0].set_ylabel(study.axis("asymptote"))
+    axes[0].set_xticks(range(len(cuts)), [*(f"{cut:.4g}" for cut in cuts[:-1]), "all"])
     if len(pairs):
         axes[1].axhline(0, color=theme.GREY, linewidth=0.6)
         axes[1].set_ylabel(f"{study.name(names[0], 28, 1)}\nless each other condition")

@@ -10,12 +10,14 @@ from asymreg.summaries import words
 from asymreg.summaries.intervals import WIDE
 
 PHRASES = {
-    "reached": "{outcome} changed and then settled{where}.",
-    "not_reached": "{outcome} was still changing when the data ended{where}.",
-    "no_change": "The average {outcome} stayed about the same{where}.",
-    "non_monotonic": "{outcome} both rose and fell{where}, so no asymptote describes it.",
-    "unclear": "The data cannot tell whether {outcome} settled{where}.",
+    "reached": "{outcome} changed and then settled.",
+    "not_reached": "{outcome} was still changing when the data ended.",
+    "no_change": "the average {outcome} stayed about the same.",
+    "non_monotonic": "{outcome} both rose and fell, so no asymptote describes it.",
+    "unclear": "the data cannot tell whether {outcome} settled.",
 }
+NEAR_BOUND = 0.03
+"""A probability this near its floor or ceiling has all but stopped."""
 COMPARED = {"asymptote": "in their asymptotes", "last": "at the end of the data", "end": "at the end of the data"}
 
 
@@ -35,7 +37,9 @@ def answer(found: Findings) -> list[Paragraph]:
 def _settling(found: Findings) -> Iterator[Paragraph]:
     for verdict, phrase in PHRASES.items():
         if names := found.judged(verdict):
-            yield phrase.format(outcome=found.outcome, where=found.where(names)), _detail(found, verdict, names)
+            where = found.where(names).replace(" in", "In", 1)
+            finding = (phrase if where else phrase[0].upper() + phrase[1:]).format(outcome=found.outcome)
+            yield f"{where}, {finding}" if where else finding, _detail(found, verdict, names)
 
 
 def _detail(found: Findings, verdict: str, names: list[str]) -> str:
@@ -48,10 +52,12 @@ def _detail(found: Findings, verdict: str, names: list[str]) -> str:
     if verdict == "reached":
         settled = f"It settled at {estimate(level.iloc[0])}. " if len(names) == 1 else ""
         took = f"{span(half)} {words.time_unit(found.config)}"
-        if len(change) < len(names):
-            return f"{settled}Over the data it {_moves(moved)}, with a half-life of {took}."
-        return f"{settled}From its start it {_moves(change)}, and half of that change took {took}."
+        moves = f"From its start it {_moves(change)}" if len(change) == len(names) else f"It {_moves(moved)}"
+        return f"{settled}{moves}, with a half-life of {took}."
     if verdict == "not_reached":
+        last = found.estimates("last")["median"][names]
+        if found.scale == "in log odds" and not last.between(found.settings.chance + NEAR_BOUND, 1 - NEAR_BOUND).any():
+            return f"It {_moves(moved)}, and has little room left: what change remains is large only in log odds."
         return f"So far it {_moves(moved)}. The asymptote is an extrapolation, which only a longer study can check."
     each = [estimate(row) + f" in {found.name(str(name))}" * (len(names) > 1) for name, row in moved.iterrows()]
     sizes = f"From first to last, the curve moves by {text.listed(each)}. " if len(each) <= MOST_NAMED else ""
@@ -69,6 +75,8 @@ def _moves(changes: pd.DataFrame) -> str:
 
 def _difference(found: Findings) -> Iterator[Paragraph]:
     if (pairs := found.contrasts(found.level)).empty:
+        if len(found.verdicts) > 1 and found.judged("non_monotonic"):
+            yield "The conditions are not compared.", "That needs two whose curves move one way."
         return
     what = "in their level" if found.settings.curve == "stationary" else COMPARED[found.level]
     clear = pairs[differs(pairs)]

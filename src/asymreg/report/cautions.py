@@ -14,8 +14,8 @@ from asymreg.summaries.priors import LITTLE_LEARNT
 FEW_PARTICIPANTS, FEW_TRIALS, FEW_TIMES = 8, 10, 5
 _TIMES = re.compile(r"RT|(?<![a-z])rt(?![a-z])|(?i:latency|(reaction|response).?time)")
 MORE_SKEWED = {"normal": "lognormal", "student_t": "lognormal", "lognormal": "shifted_lognormal"}
-BAD_GAP = 0.15
-"""A curve fits badly if, beyond chance, it misses by this many residual SDs."""
+BAD_GAP, BAD_MISS = 0.15, 0.5
+"""A curve that misses the data fits badly if it does so by this many residual SDs: on the whole, or at its worst."""
 CLEAR_ELPD, CLEAR_SES = 4, 2
 """A difference in elpd is clear if it is this large, and this many standard errors."""
 
@@ -44,16 +44,16 @@ def _misfit(found: Findings) -> Iterator[Paragraph]:
     table = found.tables["misfit"].query("misfit")
     if (table := table[~table["condition"].isin(found.judged("non_monotonic"))]).empty:
         return
-    is_bad = len(bad := table[table["gap"] > BAD_GAP]) > 0
+    is_bad = len(bad := table[(table["gap"] > BAD_GAP) | (table["worst_gap"] > BAD_MISS)]) > 0
     table = bad if is_bad else table
     worst, where = table.sort_values("p").iloc[0], found.where(list(table["condition"]))
     place = f"Near {found.time(worst['worst_time'])}" + f" in {found.name(worst['condition'])}" * (len(table) > 1)
     side, size = "above" if worst["worst_miss"] > 0 else "below", text.number(abs(worst["worst_miss"]), 2)
-    miss = f"{place}, {found.outcome} lies {size} {side} it, which is more than chance."
+    miss = f"{place}, {found.outcome} lies {size} {side} the curve, which is more than chance."
     if is_bad:
-        yield f"The curve fits badly{where}.", f"{miss} Read its numbers as rough descriptions, and see the residuals."
+        yield f"The curve fits badly{where}.", f"{miss} Read the numbers as rough descriptions, and see the residuals."
     else:
-        yield f"The curve misses the data in places{where}.", f"{miss} The misses are small beside the noise."
+        yield f"The curve sometimes misses the data{where}.", f"{miss} The misses are small beside the noise."
 
 
 def _rivals(found: Findings) -> Iterator[Paragraph]:

@@ -159,7 +159,10 @@ def checks(found: Findings) -> text.Markdown | None:
 
 def sensitivity(found: Findings) -> text.Markdown | None:
     """The worst condition for each quantity."""
-    if (table := found.tables["sensitivity"]).empty:
+    table = found.tables["sensitivity"]
+    if len(table):
+        table = table[[row["condition"] in found.estimates(row["quantity"]).index for _, row in table.iterrows()]]
+    if table.empty:
         return None
     worst = table.loc[table["shift"].abs().groupby(table["quantity"], sort=False).idxmax()]
     headings = {"quantity": "Quantity", "condition": "Condition", "shift": "Shift, in posterior SDs"}

@@ -70,6 +70,12 @@ class Findings:
         return f"{whose} {family.centre} {self.outcome}" if family.has_sigma else f"{whose} {self.outcome}"
 
     @property
+    def scale(self) -> str:
+        """Where shares of the change are measured, if not in the outcome's units."""
+        support = FAMILIES[self.settings.family].support
+        return {"real": "", "positive": "in logs"}.get(support, "in log odds")
+
+    @property
     def shown(self) -> str:
         """What the headline numbers are."""
         data = self.config.data
@@ -99,7 +105,7 @@ class Findings:
         return words.condition(self.config, condition)
 
     def where(self, conditions: list[str]) -> str:
-        """Such as " in all 4 conditions" or " in a and b"; nothing, if there is only one condition."""
+        """Such as " in all 4 conditions" or " in the a and b conditions"; nothing, if there is only one condition."""
         total = len(self.verdicts)
         if total == 1:
             return ""
@@ -107,7 +113,7 @@ class Findings:
             return " in both conditions" if total == 2 else f" in all {total} conditions"
         if len(conditions) > MOST_NAMED:
             return f" in {len(conditions)} of the {total} conditions"
-        return f" in {text.listed(map(self.name, conditions))}"
+        return f" in the {text.listed(map(self.name, conditions))} condition" + "s" * (len(conditions) > 1)
 
     def time(self, value: float) -> str:
         """A point in time, such as "trial 40" or "latency = 250"."""

@@ -78,13 +78,16 @@ def spread(replicates: Replicates) -> pd.DataFrame:
 
 
 def curve_misfit(binned: pd.DataFrame, replicates: Replicates) -> pd.DataFrame:
-    """For each condition, whether the mean residuals stray from zero, and when and how far they stray most surely."""
-    rows = []
+    """For each condition, whether the mean residuals stray from zero, and when and how far they stray most surely.
+
+    `gap`, their size beyond chance, and `worst_gap` are in residual SDs. `worst_miss` is in the outcome's units.
+    """
+    rows, sd = [], replicates.residuals.std()
     for condition, own in binned[binned["se"] > 0].groupby("condition", sort=False):
         z = own["residual"] / own["se"]
         excess = np.average(own["residual"] ** 2 - own["se"] ** 2, weights=own["trials"])
-        gap = np.sqrt(max(excess, 0)) / replicates.residuals.std()
         worst = own.loc[z.abs().idxmax()]
-        rows.append((condition, chdtrc(len(z), (z**2).sum()), gap, worst["time"], worst["adjusted"] - worst["curve"]))
-    table = pd.DataFrame(rows, columns=["condition", "p", "gap", "worst_time", "worst_miss"])
+        place = (worst["time"], abs(worst["residual"]) / sd, worst["adjusted"] - worst["curve"])
+        rows.append((condition, chdtrc(len(z), (z**2).sum()), np.sqrt(max(excess, 0)) / sd, *place))
+    table = pd.DataFrame(rows, columns=["condition", "p", "gap", "worst_time", "worst_gap", "worst_miss"])
     return table.assign(misfit=(table["p"] < LEVEL / max(len(table), 1)) & (table["gap"] > LEAST_GAP))

@@ -17,7 +17,7 @@ MOST_PARTICIPANTS, PARTICIPANT_BINS, PARTICIPANT_TIMES = 48, 6, 20
 
 def curves(fits: dict[str, Fit], lead: Fit) -> pd.DataFrame:
     """Every model's typical participant; and, for the lead, the other choices of `who` and the `sample`."""
-    times = time_grid(lead.model.rows["time"])
+    times = time_grid(lead.model.rows)
     tables = [predict(fit, times) for fit in fits.values() if fit.counts]
     if lead.counts:
         tables += [predict(lead, times, who=who) for who in ("population", "new")] + _sample_curves(lead, times)
@@ -107,7 +107,7 @@ def participant_curves(fit: Fit) -> pd.DataFrame:
     tables = [data.assign(kind="data", value=outcome_units(model, data["value"].to_numpy()))]
     if fit.counts:
         series = model.series[model.series["participant"].isin(shown)].groupby(list(codes), as_index=False).mean()
-        times, draws = time_grid(rows["time"], PARTICIPANT_TIMES), thinned(fit.draws, 200)
+        times, draws = time_grid(model.rows, PARTICIPANT_TIMES), thinned(fit.draws, 200)
         for _, own in series.groupby("condition"):
             values = np.median(model.family.inverse(points(model, draws, own, times)), axis=-1)
             keys = {name: own[name].to_numpy().repeat(len(times)) for name in codes}

@@ -10,7 +10,7 @@ from asymreg.summaries import words
 from asymreg.summaries.bins import averaging_scale, outcome_units, plain_means
 from asymreg.summaries.intervals import describe
 from asymreg.summaries.predictions import members, population
-from asymreg.summaries.quantities import typical
+from asymreg.summaries.quantities import last_time, typical
 
 DONE, MOST_PEOPLE = 0.9, 0.9
 NEEDED_COLUMNS = ["condition", "who", "share_done", "median", "hdi_low", "hdi_high", "p_within_data", "note"]
@@ -38,7 +38,8 @@ def trials_needed(fit: Fit, verdicts: pd.DataFrame) -> pd.DataFrame:
     model = fit.model
     if not model.curve.settles:
         return pd.DataFrame(columns=NEEDED_COLUMNS)
-    names, last = model.conditions.index, model.rows.groupby("condition", observed=True)["time"].max().to_numpy()
+    names = model.conditions.index
+    last = np.array([last_time(rows) for _, rows in model.rows.groupby("condition", observed=True)])
     times = {"typical": prediction.time_to(model, typical_values(model, fit.draws), DONE)}
     if "r_sd" in fit.draws:
         draws, series = population(fit), condition_table(model)

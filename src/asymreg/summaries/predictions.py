@@ -13,6 +13,7 @@ from asymreg.model.draws import Draws, condition_table, series_values, thinned, 
 from asymreg.model.families import Point
 from asymreg.model.spec import Model
 from asymreg.summaries.intervals import NARROW, WIDE
+from asymreg.summaries.quantities import last_time
 
 WHO = ("typical", "population", "new")
 BANDS = {"median": 0.5} | {
@@ -30,9 +31,10 @@ def bands(values: np.ndarray) -> dict[str, np.ndarray]:
     return dict(zip(BANDS, np.quantile(values, list(BANDS.values()), axis=-1), strict=True))
 
 
-def time_grid(times: pd.Series, count: int = 50) -> np.ndarray:
-    """From the first time to the last, and closer together early on, where curves bend."""
-    return times.min() + (times.max() - times.min()) * np.linspace(0, 1, count) ** 2
+def time_grid(rows: pd.DataFrame, count: int = 50) -> np.ndarray:
+    """From the first time to the last, a few stragglers aside, and closer together early on, where curves bend."""
+    first, last = rows["time"].min(), max(last_time(rows), rows["time"].quantile(0.99))
+    return first + (last - first) * np.linspace(0, 1, count) ** 2
 
 
 def since(times: ArrayLike, origin: float) -> np.ndarray:

@@ -5,8 +5,9 @@ import pandas as pd
 
 from asymreg.config.analysis import Analysis
 from asymreg.inference.fit import Fit
-from asymreg.summaries import checks, curves, data, estimates, practice, priors
+from asymreg.summaries import checks, curves, data, estimates, practice, priors, words
 from asymreg.summaries.files import NAMES, Tables, load, save
+from asymreg.summaries.quantities import last_time
 from asymreg.summaries.replicates import Replicates
 from asymreg.summaries.settling import settling
 from asymreg.summaries.smooth import smooth_curves
@@ -42,10 +43,21 @@ def summarise(
             "plain_means": practice.cost_of_ignoring_time(lead),
             "settling": settling(lead, truncated),
         }
+        for name in ("estimates", "contrasts"):
+            tables[name] = _with_doubts(tables[name], lead.name, tables["verdicts"])
         tables["trials_needed"] = practice.trials_needed(lead, tables["verdicts"])
         tables["over_time"], tables["early_and_late"] = data.over_time(trials, reason)
         tables |= _checks(lead, config, tables["curves"])
     return {name: tables.get(name, pd.DataFrame(columns=["note"])) for name in NAMES}
+
+
+def _with_doubts(table: pd.DataFrame, lead: str, judged: pd.DataFrame) -> pd.DataFrame:
+    """A note beside each of the lead model's numbers that the report leaves out on account of a verdict."""
+    conditions = table[table.columns.intersection(["condition", "first", "second"])]
+    doubted = pd.Series(False, table.index)
+    for quantity, rows in table[(table["model"] == lead) & (table["note"] == "")].groupby("quantity"):
+        doubted[rows.index] = conditions.loc[rows.index].isin(words.without(judged, str(quantity))).any(axis=1)
+    return table.assign(note=table["note"].mask(doubted, "means little: see the verdict"))
 
 
 def _checks(lead: Fit, config: Analysis, lines: pd.DataFrame) -> Tables:
@@ -77,7 +89,7 @@ def _about(trials: Trials, lead: Fit) -> pd.DataFrame:
         "censored": int(lead.model.columns["censored"].sum()),
         "errors_kept": int((trials.kept["correct"] == 0).sum()) if "correct" in trials.table else 0,
         "first_time": rows["time"].min(),
-        "last_time": rows["time"].max(),
+        "last_time": last_time(rows),
         "average": curves.average_name(lead.model),
         "varying": " ".join(name for name, term in lead.model.terms.items() if term.Z.shape[1]),
     }
