@@ -1,4 +1,5 @@
-# Example 1 with AR(1) errors within a trial and a sigma for each participant. LOO leaves out whole trials.
+# Example 1 with AR(1) errors within a trial and a sigma for each participant, against the paper's model.
+# LOO leaves out whole trials.
 format: 1
 title: "Facial EMG with AR(1) errors"
 credit: "Nilsonne et al. (2015), doi:10.6084/m9.figshare.1558201. CC0."
@@ -14,6 +15,7 @@ data:
   excluded_by: excluded_by
 model:
   family: normal
+  curves: asymptotic
   start: 0
   t_s: 1.5
   errors: ar1
@@ -25,6 +27,11 @@ model:
   priors:
     a: normal(0, 0.5)
     r: normal(0, 1)
+extra_models:
+  independent:
+    errors: independent
+    formulas:
+      sigma: "1"
 comparison:
   leave_out: trial
 truncate: []

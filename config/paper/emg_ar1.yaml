@@ -1,4 +1,5 @@
-# Example 1 with AR(1) errors within a trial and a sigma for each participant. LOO leaves out whole trials.
+# Example 1 with AR(1) errors within a trial and a sigma for each participant, against the paper's model.
+# LOO leaves out whole trials.
 format: 1
 title: "Facial EMG with AR(1) errors"
 simulated: true # The workflow sets this from where the raw data came from.
@@ -14,6 +15,7 @@ data:
   excluded_by: excluded_by
 model:
   family: normal
+  curves: asymptotic
   start: 0
   t_s: 1.5
   errors: ar1
@@ -25,6 +27,11 @@ model:
   priors:
     a: normal(0, 0.5)
     r: normal(0, 1)
+extra_models:
+  independent:
+    errors: independent
+    formulas:
+      sigma: "1"
 comparison:
   high_k: refit
   leave_out: trial

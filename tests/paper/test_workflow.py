@@ -53,7 +53,6 @@ def results(tmp_path_factory):
     change(folder / "config/sources/paper.yaml", {"self_reference": keys})
     for name in ("emg", "emg_ar1", "emg_drug", "search"):
         change(folder / f"config/paper/{name}.yaml", BRIEF)
-    change(folder / "config/paper/emg_ar1.yaml", {"model": {"curves": "asymptotic"}})
     status, said = run(folder, *SMALL)
     assert status == 0, said
     return folder / "results/paper"
@@ -86,7 +85,7 @@ def test_the_stand_ins_give_back_their_truth(results):
     assert np.corrcoef(levels["truth"], levels["median"])[0, 1] > 0.9
     phi = read_csv(results / "emg_ar1/estimates.csv").query("quantity == 'phi'")["median"].item()
     assert phi == pytest.approx(TRUTH.stand_ins["emg"].phi, abs=0.06)
-    for name in ("emg", "search"):
+    for name in ("emg", "emg_ar1", "search"):
         assert read_csv(results / name / "comparison.csv")["model"][0] == "asymptotic"
     people = read_csv(results / "individuals/estimates.csv").groupby("quantity")["median"].median()
     typical = TRUTH.stand_ins["capture"].conditions["all"]

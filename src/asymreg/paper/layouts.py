@@ -87,7 +87,7 @@ def settling(table: pd.DataFrame) -> text.Markdown | None:
 
 def beside_published(ours: Mapping[str, Any], published: Mapping[str, str]) -> text.Markdown:
     def shown(value: Any) -> str:
-        return text.interval(*value, 2) if isinstance(value, tuple) else text.number(value, 2)
+        return text.interval(value[0], value[1], 2) if isinstance(value, tuple) else text.number(value, 2)
 
     rows = [(FACTS[key], shown(ours.get(key)), value) for key, value in published.items()]
     return text.table(pd.DataFrame(rows, columns=["Result", "From these files", "Published"]))

@@ -126,7 +126,7 @@ def _sigma(truth: StandIn, person: pd.Series, t: pd.Series, rng: Generator) -> n
 def _spoilt(seconds: np.ndarray, early: float, late: float, latest: float, rng: Generator) -> np.ndarray:
     """With a few anticipations, lapses and trials that have no response."""
     luck, count = rng.random(len(seconds)), len(seconds)
-    faults = [rng.uniform(0.01, early, count), rng.uniform(late, latest, count), np.nan]
+    faults = [rng.uniform(0.01, early, count), rng.uniform(late, latest, count), np.full(count, np.nan)]
     return np.select([luck < 0.005, luck < 0.01, luck < 0.012], faults, seconds).round(4)
 
 

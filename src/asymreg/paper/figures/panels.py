@@ -81,7 +81,10 @@ def density(axes: Axes, values: np.ndarray, colour: str, bandwidth: float | None
     height = gaussian_kde(values, bandwidth)(grid)
     axes.fill_between(grid, height, color=colour, alpha=0.2, linewidth=0)
     axes.plot(grid, height, color=colour, linewidth=1)
-    axes.set(yticks=[], ylim=(0, max(1.06 * height.max(), *(1.06 * np.max(line.get_ydata()) for line in axes.lines))))
+    axes.set(
+        yticks=[],
+        ylim=(0, max(1.06 * height.max(), *(1.06 * np.asarray(line.get_ydata()).max() for line in axes.lines))),
+    )
     axes.spines["left"].set_visible(False)
 
 

@@ -15,7 +15,7 @@ TRIALS_IN_A_BIN = 8
 def figure_8(fit: Fit) -> Figure:
     """Without a factor of experience, every trial is in a first block."""
     page, rows = theme.figure(height=4.6), fit.model.rows
-    top, bottom = page.subfigures(2, height_ratios=[1, 1.35])
+    top, bottom = page.subfigures(2, height_ratios=[1, 1.35], squeeze=False).flat
     densities, (course, ratio) = top.subplots(1, 3), bottom.subplots(1, 2)
     targets = panels.levels(fit, "target")
     absent = {name: name.rpartition(":")[0] or "long first" for name in targets.index[targets == "absent"]}

@@ -31,7 +31,7 @@ def figure_5(rows: pd.DataFrame) -> Figure:
 
 def figure_6(fit: Fit) -> Figure:
     page, rows = theme.figure(height=6.2), fit.model.rows
-    top, bottom = page.subfigures(2, height_ratios=[1.7, 1])
+    top, bottom = page.subfigures(2, height_ratios=[1.7, 1], squeeze=False).flat
     grid, ends = top.subplots(2, 4, width_ratios=[1, 1, 1, 1.3]), bottom.subplots(1, 2, sharey=True)
     times = np.linspace(1, rows["time"].max(), 80)
     at = panels.at_times(fit, times)
@@ -68,7 +68,7 @@ def figure_7(settling: pd.DataFrame) -> Figure:
         panel.axhline(0, color=theme.GREY, linewidth=0.8, linestyle="--")
         panels.whiskers(panel, range(len(cuts)), own, COLOURS[rival])
         for place in np.flatnonzero(own["median"].isna()):
-            panel.text(place, 0.5, "withheld", transform=panel.get_xaxis_transform(), ha="center", rotation=90)
+            panel.text(int(place), 0.5, "withheld", transform=panel.get_xaxis_transform(), ha="center", rotation=90)
         panel.set_xticks(range(len(cuts)), [*(f"{cut:g}" for cut in cuts[:-1]), f"All {cuts[-1]:g}"])
         panel.set(xlim=(-0.5, len(cuts) - 0.5), xlabel="Trials fitted", title=f"Against {NAMES[rival].lower()}")
     axes[0].set_ylabel("Asymptote of match, you\nless the other (s)")

@@ -57,7 +57,7 @@ def figure_2(rows: pd.DataFrame, growth: pd.DataFrame, truth: Series) -> Figure:
 
 def figure_9(narrow: Fit, wide: Fit) -> Figure:
     page = theme.figure(height=5.2)
-    top, bottom = page.subfigures(2, height_ratios=[1, 2.2])
+    top, bottom = page.subfigures(2, height_ratios=[1, 2.2], squeeze=False).flat
     data, grid = top.subplots(), bottom.subplots(3, 2, sharex="row")
     _scatter(data, narrow.model.rows)
     data.set(xlabel="Trial", ylabel="y", title="Data with no trend")
