@@ -138,7 +138,7 @@ def _nulls(table: pd.DataFrame) -> text.Markdown:
 
 
 def _means(coverage: pd.DataFrame) -> text.Markdown:
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for method, name in ((PLAIN, "Mean"), (OURS, "Fit")):
         rows = _of(coverage, "asymptote", method=method, among="all").drop(results.EVERY)
         columns |= {f"{name}: bias": _cells(rows, _bias), f"{name}: RMSE": rows["rmse"]}

@@ -35,7 +35,7 @@ class Check:
     """What the fitted model has and the generating one has not. A check with a mistake should fail."""
 
     def settings(self, **changes: Any) -> Settings:
-        return Settings(**{"curves": "asymptotic", "t_s": T_S, "priors": PRIORS} | self.model | changes)
+        return Settings.model_validate({"curves": "asymptotic", "t_s": T_S, "priors": PRIORS} | self.model | changes)
 
 
 CHECKS = {
