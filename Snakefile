@@ -17,8 +17,6 @@ if OWN:
 
     include: "workflow/rules/own.smk"
 
-    DEFAULT = ANALYSES[""].report
-
 elif "plan" in config:
 
     include: "workflow/rules/plan.smk"

@@ -2,6 +2,7 @@
 
 import html
 import os
+import re
 import shutil
 import signal
 from types import SimpleNamespace
@@ -13,8 +14,10 @@ from runs import ASYMREG, ages, all_end, frozen_sampler, run, study
 
 from asymreg.cli import main
 from asymreg.config.files import load
+from asymreg.folder import Folder
 from asymreg.tables import read_csv
 from asymreg.toolchain.cache import cache_home
+from asymreg.workflow import ownership
 
 OUT = "résultats 'a' \"b\" $(touch ran) {x} 結果"
 FILE = "essais; `touch ran` 试验.csv"
@@ -73,10 +76,16 @@ def test_a_second_run_does_nothing_whatever_the_cores_and_dates(out):
     assert ages(out) == before
 
 
+def test_a_lost_result_is_missed_though_the_report_is_there(out):
+    (out / "figures/curves.png").unlink()
+    ownership.recover(Folder(out))
+    said = run(*ASYMREG, "run", "analysis.yaml", "--dry-run", cwd=out).stdout
+    assert set(re.findall(r"rule (\w+):", said)) == {"draw", "report", "all"}
+
+
 def test_runs_that_are_stopped_or_killed_leave_nothing_running_and_resume(first, out, start):
     command = (*ASYMREG, "run", "analysis.yaml", "fits", "--cores", "16")
-    (out / "work/scores/stationary.parquet").unlink()
-    (out / "work/comparison.parquet").unlink()
+    (out / "fits/stationary.nc").unlink()
     kept = ages(out, "fits/asymptotic.nc")
 
     for how in ("Ctrl-C", "kill", "power cut"):

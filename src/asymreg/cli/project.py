@@ -16,8 +16,7 @@ RESULTS = Path("results")
 def run(options: Sequence[str]) -> None:
     with launch.sole_use(Path()) as lock:
         if acting := not launch.only_asks(options):
-            for marker in list(RESULTS.rglob(Folder(RESULTS).marker.name)):
-                ownership.recover(Folder(marker.parent))
+            ownership.clear_partial(RESULTS)
         launch.snakemake(Path(), lock, options, {}, logs=RESULTS.name)
     if acting:
         targets = list(takewhile(lambda option: not option.startswith("-"), options)) or ["paper"]

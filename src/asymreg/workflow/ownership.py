@@ -63,10 +63,15 @@ def sweep(folder: Folder, config: Analysis) -> None:
     discard([*_listings(folder), folder.report, folder.form_report])
 
 
-def recover(folder: Folder) -> None:
-    """Before a run: clear what a killed one half wrote, and have any table or figure that was deleted made again."""
-    for path in list(folder.root.rglob(".partial-*")):
+def clear_partial(root: Path) -> None:
+    """Delete what a killed run half wrote."""
+    for path in list(root.rglob(".partial-*")):
         shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def recover(folder: Folder) -> None:
+    """Before a run: clear up after a killed one, and have any table or figure that was deleted made again."""
+    clear_partial(folder.root)
     discard(listing for listing in _listings(folder) if not all(map(Path.exists, _named_in(listing))))
 
 
