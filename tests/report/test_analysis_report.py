@@ -137,6 +137,7 @@ def test_users_text_stays_text_and_nothing_else_leaks(tmp_path):
         assert not page.tags & {"marquee", "blink", "u", "s", "math"}
         assert all(link.startswith(("data:", "#")) for link in page.links)
     assert factor in Page(source).text
+    assert re.search(r'class="methods">(.*?)</div>', source, re.DOTALL)[1].count("<p>") == 1
     prose = re.sub(r'"data:[^"]*"', "", source)
     assert not any(word in prose for word in ("surname", "Private", "tries", str(tmp_path), "asymreg-report-"))
     files.save(result.tables, tmp_path)

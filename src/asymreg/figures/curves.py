@@ -21,6 +21,8 @@ def curves(study: Study) -> Figure:
         data, curve = study.rows("binned", condition=condition), study.rows("curves", who="sample", condition=condition)
         if len(curve):
             band(axes, curve, colour)
+        if study.prior_only and study.in_logs:
+            axes.set_yscale("log")
         dots(axes, data["time"], data["adjusted"], data["low"], data["high"])
         smooth = study.rows("smooth", condition=condition)
         if len(smooth) and len(
@@ -32,7 +34,7 @@ def curves(study: Study) -> Figure:
 
 def models(study: Study) -> Figure | None:
     lines = study.rows("curves", who="typical")
-    if lines["model"].nunique() < 2:
+    if lines["model"].nunique() < 2 or study.prior_only:
         return None
     names = sorted(lines["model"].unique(), key=lambda name: name != study.config.lead)
     looks = {

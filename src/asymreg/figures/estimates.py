@@ -66,7 +66,7 @@ def settling(study: Study) -> Figure | None:
     cuts = np.sort(table["until"].unique())
     table = table.assign(until=np.searchsorted(cuts, table["until"]))  # The cut-offs can be very unevenly spaced.
     asymptotes = study.described(table[table["quantity"] == "asymptote"], "asymptote")
-    if asymptotes["until"].nunique() < 2:
+    if asymptotes["until"].nunique() < 2 or study.prior_only:
         return None
     names = list(asymptotes["condition"].unique()[:MOST_SETTLING])
     pairs = table[(table["quantity"] == "asymptote_difference") & (table["condition"] == names[0])]

@@ -42,6 +42,10 @@ class Study:
         return FAMILIES[self.config.model.family].support == "positive"
 
     @property
+    def prior_only(self) -> bool:
+        return self.config.models[self.config.lead].prior_only
+
+    @property
     def colours(self) -> dict[str, str]:
         """The conditions to draw, in order, each with its colour."""
         names = list(self.tables["conditions"]["condition"][:MOST_CONDITIONS])

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from asymreg.config.analysis import Analysis
+from asymreg.figures.estimates import MOST_SETTLING
 from asymreg.figures.parts import MOST_CONDITIONS
 from asymreg.inference import gate
 from asymreg.model.families import FAMILIES
@@ -42,6 +43,7 @@ def gather(tables: Tables, config: Analysis, figures: Path) -> dict[str, Any]:
         "done": practice.DONE,
         "gate": gate,
         "most_conditions": MOST_CONDITIONS,
+        "most_settling": MOST_SETTLING,
         "most_pairs": MOST_PAIRS,
         "answer": answer(found),
         "cautions": cautions(found),

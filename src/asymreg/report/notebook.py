@@ -15,7 +15,7 @@ MORE = "See .estimates, .contrasts, .verdicts, .comparison, .predict(), .plot() 
 def as_text(found: Findings) -> str:
     said = [f"{finding} {detail}" for finding, detail in _answer(found)]
     said += [f"Caution: {finding} {detail}" for finding, detail in cautions(found)]
-    parts = [textwrap.fill(paragraph.strip(), WIDTH) for paragraph in said]
+    parts = [textwrap.fill(paragraph.strip(), WIDTH, break_on_hyphens=False) for paragraph in said]
     if len(table := headline_frame(found)):
         parts += [table.to_string(index=False, max_rows=MOST_ROWS), textwrap.fill(found.shown, WIDTH)]
     whole = "\n\n".join([*parts, MORE])

@@ -105,7 +105,7 @@ def participant_curves(fit: Fit) -> pd.DataFrame:
     rows = rows[rows["participant"].isin(shown)]
     data = rows.groupby([*codes, "bin"], as_index=False).mean().drop(columns="bin")
     tables = [data.assign(kind="data", value=outcome_units(model, data["value"].to_numpy()))]
-    if fit.counts:
+    if fit.counts and not model.settings.prior_only:
         series = model.series[model.series["participant"].isin(shown)].groupby(list(codes), as_index=False).mean()
         times, draws = time_grid(model.rows, PARTICIPANT_TIMES), thinned(fit.draws, 200)
         for _, own in series.groupby("condition"):
