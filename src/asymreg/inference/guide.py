@@ -70,6 +70,8 @@ class Guide:
 
         Where a slow rate trades off against a far asymptote, everyone's r moves together, and this is near 0.
         """
+        if name == "sigma":
+            return np.ones(len(information))
         X = self.model.terms[name].X
         sizes = [len(values) for values in self.pilot.coefficients.values()]
         own = np.repeat(self.pilot.names, sizes) == name
