@@ -63,7 +63,8 @@ def test_the_truth_is_found(first):
 
 def test_names_stay_text_and_nothing_private_is_shown(first):
     page = (first.out / "report.html").read_text()
-    assert all(name in html.unescape(page) for name in (OUTCOME, *LEVELS.values()))
+    shown = html.unescape(page).replace("\N{WORD JOINER}", "")
+    assert all(name in shown for name in (OUTCOME, *LEVELS.values()))
     assert not any(text in page for text in ("<script>自己", "<b>{{", str(first.base), "surname", "Unpublishable"))
     assert "'=1+1" in (first.out / "verdicts.csv").read_text()
     assert not list(first.base.rglob("ran"))

@@ -52,6 +52,7 @@ def main(call: str, files: str, cores: str) -> None:
         run(settings["function"], settings["arguments"], json.loads(files) | {"cores": int(cores)})
     except (AsymregError, OSError, MemoryError) as error:
         sys.exit(FAULT + explain(error))
+    logging.getLogger("asymreg").info("Done, in %.1f s of CPU time.", sum(os.times()[:4]))
 
 
 def _stop(scratch: str) -> None:
