@@ -100,7 +100,7 @@ def _of_the_curve(model: Model, values: Values, rival: Rival, elapsed: float) ->
 
 def _of_the_rival(rival: Rival, sd: float) -> dict[str, float]:
     """The best-attested rise and fall of practical size or, where there is none, the largest with a p of 1."""
-    spline, found = rival.spline(), {}
+    spline, found = rival.spline(), dict[str, float]()
     moves = spline.moves()
     rises = (rival.latent(moves.after) - rival.latent(moves.before)) / sd
     for name, sizes in (("rise", rises), ("fall", -rises)):
