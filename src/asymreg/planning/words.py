@@ -117,7 +117,8 @@ def cautions(plan: "Plan") -> list[str]:
         if abs(np.log(ratio)) > max(np.log(TOLERANCE), summary.SURE * row["width_ratio_se"] / ratio):
             found.append(
                 f"At {design(row)}, the approximation's intervals are {fixed(ratio)} times as wide as full refits', "
-                f"so the plan is too {'cautious' if ratio > 1 else 'hopeful'} there."
+                f"so the plan is too {'cautious' if ratio > 1 else 'hopeful'} there: full fits would be as precise "
+                f"with roughly {percent(round(ratio**-2, 1))} as many participants."
             )
     return found
 
