@@ -165,12 +165,14 @@ def _trials(frame: pd.DataFrame, config: Analysis) -> Trials:
 
 def _steps(config: Analysis, folder: Folder, cores: int) -> Iterator[tuple[str, Callable[[], None]]]:
     """The workflow's jobs, from the trials to the tables, in order."""
-    places, shared = (folder.trials, folder.root), (config.sampling, config.comparison, config.seed, cores)
+    places = folder.trials, folder.root
+    shared: dict[str, Any] = {"sampling": config.sampling, "comparison": config.comparison}
+    shared |= {"seed": config.seed, "cores": cores}
     if config.comparison.high_k == "drop":
-        yield "Fitting, and dropping influential points", partial(fit_and_drop, *places, config.models, *shared)
+        yield "Fitting, and dropping influential points", partial(fit_and_drop, *places, config.models, **shared)
     else:
         for name, model in config.models.items():
-            yield f"Fitting the {name} model", partial(fit_one, *places, name, model, *shared)
+            yield f"Fitting the {name} model", partial(fit_one, *places, name, model, **shared)
     yield "Comparing the models", partial(compare, list(map(folder.score, config.models)), folder.comparison)
     for place in range(config.truncations):
         yield (

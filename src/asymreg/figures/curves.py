@@ -1,6 +1,7 @@
 """Curves over the data: the sample's, each model's and each participant's."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,7 @@ def models(study: Study) -> Figure | None:
     if lines["model"].nunique() < 2 or study.prior_only:
         return None
     names = sorted(lines["model"].unique(), key=lambda name: name != study.config.lead)
-    looks = {
+    looks: dict[str, dict[str, Any]] = {
         name: {"color": colour, "linestyle": DASHES[place % len(DASHES)]}
         for place, (name, colour) in enumerate(zip(names, [theme.INK, *theme.colours(len(names))], strict=False))
     }
@@ -45,7 +46,7 @@ def models(study: Study) -> Figure | None:
     for axes, condition, _ in panels:
         for name, own in lines[lines["condition"] == condition].groupby("model"):
             axes.plot(own["time"], own["median"], linewidth=1.1, **looks[str(name)])
-    legend(page, [(name, Line2D([], [], **look)) for name, look in looks.items()])  # type: ignore[arg-type]
+    legend(page, [(name, Line2D([], [], **look)) for name, look in looks.items()])
     return page
 
 
@@ -60,7 +61,7 @@ def participants(study: Study) -> Figure | None:
     height = rows * (1.4 if count <= 16 else 0.95) + top + 0.4
     page = Figure(figsize=(theme.WIDTH, height))
     edges = {"left": 0.1, "right": 0.985, "bottom": 0.5 / height, "top": 1 - top / height}
-    grid = page.add_gridspec(rows, columns, wspace=0.08, hspace=0.3, **edges)  # type: ignore[arg-type]
+    grid = page.add_gridspec(rows, columns, wspace=0.08, hspace=0.3, **edges)
     # Logs are taken here, since a log axis costs twice as much to draw.
     table = table.assign(value=np.log(table["value"]) if study.in_logs else table["value"])
     curve = table.loc[table["kind"] == "curve", "value"]

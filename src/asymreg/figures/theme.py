@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import matplotlib.rcsetup
 import matplotlib.style
 import numpy as np
 from matplotlib import font_manager, ticker
@@ -51,7 +52,7 @@ _SETTINGS: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
-    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
     "grid.color": LIGHT,
     "grid.linewidth": 0.4,
     "lines.linewidth": 1.3,

@@ -20,7 +20,9 @@ def quantities(model: Model, values: Values) -> dict[str, np.ndarray]:
     a, b, r, shape and sigma_r are on their link scales. `asymptote` (for a line, `end`), `start` and `change` are in
     the outcome's units, and `half_life` in those of time.
     """
-    found = {name: values[name] for name in ("a", "b", "r", "shape", "sigma_r") if name in values}
+    found: dict[str, np.ndarray] = {
+        name: values[name] for name in ("a", "b", "r", "shape", "sigma_r") if name in values
+    }
     last = prediction.end_point(model, values, "a")
     found["end" if model.settings.curve == "linear" else "asymptote"] = model.family.inverse(last)
     if model.settings.curve != "stationary":
