@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--studies", help="simulated studies for each design (200)")
     add("--refits", help="studies to refit in full at up to three designs, as a check (4)")
     add("--seed", help="one seed gives the same numbers on one machine (1)")
-    add = parser.add_argument_group("running").add_argument
+    add = partial(parser.add_argument_group("running").add_argument, default=None)
     add("--out", type=Path, metavar="DIR", help="the folder for the plan (DIR/plan; with no pilot, asymreg-plan)")
     add("--cores", type=count, metavar="N", help="how many cores to use (all); it changes no number")
     add("--profile", metavar="NAME", help="slurm, or another Snakemake profile")
