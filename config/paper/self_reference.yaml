@@ -21,6 +21,7 @@ model:
     a: condition + (condition | participant)
     b: condition + (condition | participant)
     r: condition + (condition | participant)
+    sigma_r: condition
   priors:
     a: normal(0, 1)
     b: normal(0, 1)
