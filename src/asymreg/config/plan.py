@@ -41,9 +41,11 @@ class Stated(Section):
     outcome: Text = "outcome"
     """Its name, for labels."""
     family: Literal["normal", "lognormal", "bernoulli"] = "normal"
+    """normal, lognormal or bernoulli."""
     chance: Annotated[float, Field(ge=0, lt=1)] = 0
     """The probability of success by guessing."""
     conditions: Annotated[dict[Text, Condition], Field(min_length=1, max_length=32)]
+    """Each condition's curve, by name."""
     between: bool = False
     """Each participant meets one condition, and not all of them."""
     sigma: Positive | None = None
@@ -85,6 +87,7 @@ class Planning(Section):
     pilot: Text | None = None
     """The pilot's analysis folder, relative to this file."""
     stated: Stated | None = None
+    """Stated parameters, in place of a pilot."""
     quantity: Quantity | None = None
     """By default the asymptote or, in one condition, the change from start to asymptote."""
     conditions: Annotated[Texts, Field(max_length=2)] = []
@@ -108,6 +111,7 @@ class Planning(Section):
     refits: Annotated[int, Field(ge=0, le=200)] = 4
     """Studies to refit in full at each of up to three designs, as a check."""
     seed: Annotated[int, Field(ge=0)] = 1
+    """One seed gives the same numbers on one machine."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -192,7 +192,7 @@ def _formulas(rows: pd.DataFrame, settings: Settings, factors: list[str], covari
     if settings.reset and settings.curve != "stationary":
         formulas["reset"] = constant
     if settings.sigma_curve:
-        formulas |= dict.fromkeys(("sigma_r", "sigma", "sigma_b"), Formula(cells, (frozenset(),)))
+        formulas |= {"sigma_r": Formula(cells)} | dict.fromkeys(("sigma", "sigma_b"), Formula(cells, (frozenset(),)))
     elif family.has_sigma:
         formulas["sigma"] = varying if settings.errors == "ar1" else constant
     if extra := "phi" if settings.errors == "ar1" else family.extra:

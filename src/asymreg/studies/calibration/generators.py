@@ -42,7 +42,9 @@ CHECKS = {
     "stationary": Check("Stationary", 100, {"curves": "stationary"}, conditions=2),
     "linear": Check("Linear", 100, {"curves": "linear"}),
     "asymptotic": Check("Asymptotic", 200, {"family": "lognormal"}, conditions=2),
-    "sigma_curve": Check("Sigma curve", 100, {"sigma_curve": True}),
+    "sigma_curve": Check(
+        "Sigma curve", 100, {"sigma_curve": True, "formulas": {"sigma_r": "condition + (1 | participant)"}}
+    ),
     "bernoulli": Check("Bernoulli", 100, {"family": "bernoulli"}),
     "ar1": Check("AR(1) errors", 100, {"errors": "ar1"}),
     "pooled": Check("Wrong: people alike", 50, {}, mistake={"formulas": dict.fromkeys("abr", "1")}),
