@@ -100,7 +100,7 @@ class Progress:
         if not ours:
             message = f"It did not expect this: {said.splitlines()[-1]}" if "Traceback" in said else ""
         message = " ".join(filter(None, [message, self.reasons.get(log)])) or KILLED
-        return f"{message}\nThe log is {(path if path.exists() else self.log).absolute()}"
+        return f"{message}\nThe log is {(path if said else self.log).absolute()}"
 
 
 def _compiled_before(log: str) -> bool:
