@@ -41,7 +41,9 @@ def _designs(plan: Plan) -> Figure:
             panels[0].axhline(NOMINAL, color=theme.GREY, linewidth=0.8, label="Nominal rate")
     _lines(panels[-1], plan, "width", settings.width)
     unit = "" if settings.in_logs else f"\n({theme.wrap(plan.about['outcome'], 36, 1)})"
-    panels[-1].set(title="Precision", ylabel=f"Median {words.width_noun(plan)}{unit}", yscale="log")
+    panels[-1].set(title="Precision", ylabel=f"Median {words.width_noun(plan)}{unit}")
+    if plan.designs["width"].max() > 5 * plan.designs["width"].min():
+        panels[-1].set_yscale("log")
     page.text(0.005, 0.99, theme.wrap(question[0].upper() + question[1:], 100, 1), va="top")
     return page
 
@@ -72,7 +74,7 @@ def _check(plan: Plan) -> Figure:
         for (_, rows), marker in zip(groups, MARKERS, strict=False):
             axes.plot(rows[f"{column}_full"], rows[column], marker, alpha=0.8, label=words.design(rows.iloc[0]))
         axes.set(title=f"{title} ({unit})", xlabel="Full refit", ylabel="Approximation")
-        if column == "width":
+        if column == "width" and axes.dataLim.x1 > 5 * axes.dataLim.x0:
             axes.set(xscale="log", yscale="log")
         limits = (*axes.get_xlim(), *axes.get_ylim())
         ends = min(limits), max(limits)

@@ -48,8 +48,8 @@ class Approximation:
             for condition, place in enumerate(moments.places[name]):
                 self.mode[place] = level[sample.condition == condition][0 if name == "b" else -1]
 
-    def posterior(self, rng: Generator) -> Values:
-        """Draws as [condition, draw]."""
+    def posterior(self, rng: Generator, of_rates: bool) -> Values:
+        """Draws as [condition, draw]. An interval `of_rates` rests on the particles alone, and so needs more."""
         ends, (information, precision) = self.moments.ends, self._climb()
         proposals = [(self.mode[ends:], np.linalg.inv(information)[ends:, ends:])]
         rounds: list[tuple[np.ndarray, ...]] = []
@@ -58,7 +58,7 @@ class Approximation:
             points, precisions, log_density = map(np.concatenate, zip(*rounds, strict=True))
             log_weight = log_density - np.logaddexp.reduce([_student(points[:, ends:], *each) for each in proposals])
             weight = np.exp(log_weight - log_weight.max())
-            if _worth(weight) >= ENOUGH:
+            if _worth(weight) >= ENOUGH * (4 if of_rates else 1):
                 break
             proposals.append(_adapted(points[:, ends:], weight, proposals[-1][1]))
 

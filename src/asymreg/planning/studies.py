@@ -123,7 +123,7 @@ class Simulator:
         series = [self._series(study, rows, design[0], code) for code in codes]
         sample = reduced(series, paired, t_s * (0.1 if model.curve.steep else 0.5))
         rng = np.random.default_rng([self.settings.seed, study.number, *design])
-        values = Approximation(model, codes, sample, priors).posterior(rng)
+        values = Approximation(model, codes, sample, priors).posterior(rng, of_rates=self.question.in_logs)
         known = {name: study.values[name][0, 0] for name in [model.extra] if name}
         return _outcome(study, design, self.question.value(model, values | known))
 

@@ -18,6 +18,7 @@ NOUNS = {
 }
 TOLERANCE = 1.1
 """The factor by which the approximation's widths may differ from full refits' with no caution."""
+LEAST_COVERAGE = 0.95
 DOUBTS = {
     "not_reached": "did not reach its asymptote, so the plan leans on the curve's form and the priors",
     "non_monotonic": "was non-monotonic. The simulated studies follow the fitted curve, and real ones may not",
@@ -28,7 +29,7 @@ DOUBTS = {
 def question(plan: "Plan") -> str:
     """Such as "the asymptote of rt: easy minus hard"."""
     settings, names = plan.settings, plan.settings.conditions
-    which = (" over " if settings.in_logs else " minus ").join(names)
+    which = (" ÷ " if settings.in_logs else " minus ").join(names)
     subject = f"the {NOUNS[str(settings.quantity)]} of {plan.about['outcome']}"
     return subject if plan.about["conditions"] == 1 else f"{subject}{': ' if len(names) == 2 else ' in '}{which}"
 
@@ -108,6 +109,9 @@ def cautions(plan: "Plan") -> list[str]:
     if plan.about["attainable"] < 1:
         share = percent(1 - plan.about["attainable"], 1)
         found.append(f"In {share} of the pilot's posterior draws the effect is out of range. Those were not used.")
+    covered, error = summary.pooled(plan.studies, "covered")
+    if covered + summary.SURE * error < LEAST_COVERAGE:
+        found.append(f"The 97% intervals hold the truth in only {percent(covered)} of studies, so they are too sure.")
     if plan.checks.empty:
         found.append("The approximation was not checked against full refits.")
     for row in plan.checks.to_dict("records"):
