@@ -85,6 +85,13 @@ def test_a_flat_curve_has_no_half_life(tmp_path):
     assert (halves["note"] != "").tolist() == [True, False]
 
 
+def test_an_average_that_a_few_people_carry_is_named(tmp_path):
+    study = made_up.study(model=ONE)
+    assert "unlike the average" not in written(study, tmp_path)
+    study.lead.draws["a_effect"][:, :2, 0] += 4
+    assert "unlike the average in the x condition" in written(study, tmp_path)
+
+
 def test_a_fit_that_failed_the_gate_gives_no_number(tmp_path):
     study = made_up.study(failed=["asymptotic"])
     text = written(study, tmp_path, drawn=True)

@@ -116,7 +116,7 @@ def _largest(pairs: pd.DataFrame) -> pd.Series:
 
 
 def _odd_one_out(found: Findings, pairs: pd.DataFrame, clear: pd.DataFrame) -> str:
-    """A sentence, if the clear differences are just those between one condition and the rest, all in one direction."""
+    """A sentence, if one condition lies clearly below all the rest, or above them."""
     others = len({*pairs["first"], *pairs["second"]}) - 1
     falls = clear["median"] < 0
     ends = {
@@ -124,10 +124,10 @@ def _odd_one_out(found: Findings, pairs: pd.DataFrame, clear: pd.DataFrame) -> s
         "higher": clear["second"].where(falls, clear["first"]),
     }
     for word, names in ends.items():
-        if len(clear) == others and names.nunique() == 1:
-            return (
-                f"{found.name(names.iloc[0])} is {word} than each of the other {others}, which do not clearly differ."
-            )
+        if (counts := names.value_counts()).iloc[0] == others:
+            more, pairs_left = len(clear) - others, text.count(len(pairs) - others, "pair")
+            rest = f", which differ in {more:,} of their {pairs_left}" if more else ", which do not clearly differ"
+            return f"{found.name(str(counts.index[0]))} is {word} than each of the other {others}{rest}."
     return ""
 
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from asymreg.report import text
 from asymreg.report.findings import Findings, Paragraph
 from asymreg.summaries import words
+from asymreg.summaries.checks import FAR
 from asymreg.summaries.priors import LITTLE_LEARNT
 
 FEW_PARTICIPANTS, FEW_TRIALS, FEW_TIMES = 8, 10, 5
@@ -16,13 +18,15 @@ _TIMES = re.compile(r"RT|(?<![a-z])rt(?![a-z])|(?i:latency|(reaction|response).?
 MORE_SKEWED = {"normal": "lognormal", "student_t": "lognormal", "lognormal": "shifted_lognormal"}
 BAD_GAP, BAD_MISS = 0.15, 0.5
 """A curve that misses the data fits badly if it does so by this many residual SDs: on the whole, or at its worst."""
+UNTYPICAL = 0.2
+"""The gap between typical and average that deserves a caution, as a share of the range of the average curves."""
 CLEAR_ELPD, CLEAR_SES = 4, 2
 """A difference in elpd is clear if it is this large, and this many standard errors."""
 
 
 def cautions(found: Findings) -> list[Paragraph]:
     """Each is a finding, and what follows from it."""
-    checks = [_gate, _misfit, _rivals, _predictive, _priors] if found.informative else []
+    checks = [_gate, _misfit, _untypical, _rivals, _predictive, _priors] if found.informative else []
     return [caution for check in [_thin, _zeros, *checks, _selection] for caution in check(found)]
 
 
@@ -56,6 +60,25 @@ def _misfit(found: Findings) -> Iterator[Paragraph]:
         yield f"The curve sometimes misses the data{where}.", f"{miss} The misses are small beside the noise."
 
 
+def _untypical(found: Findings) -> Iterator[Paragraph]:
+    """Where a few people change far more than the rest, their average ends far from the typical participant."""
+    curves = found.tables["curves"]
+    curves = curves[curves["model"] == found.config.lead]
+    reach = np.ptp(curves.loc[curves["who"] == "sample", "median"])
+    ends = curves[curves["time"] == curves["time"].max()].set_index("condition")
+    typical, sample = ends[ends["who"] == "typical"], ends.loc[ends["who"] == "sample", "median"]
+    gap = (sample - typical["median"]).abs()
+    apart = ~sample.between(typical["low_97"], typical["high_97"]) & (gap > UNTYPICAL * reach)
+    if len(gap := gap[apart].drop(found.judged("non_monotonic"), errors="ignore")) and found.is_group:
+        worst = str(gap.idxmax())
+        own, average = (text.number(value[worst], 3) for value in (typical["median"], sample))
+        yield (
+            f"The typical participant is unlike the average{found.where(list(gap.index))}.",
+            f"{f'In {found.name(worst)}, the' if len(gap) > 1 else 'The'} typical curve ends at {own} and the "
+            f"average at {average}. The numbers here are the former's, and the first figure shows the latter.",
+        )
+
+
 def _rivals(found: Findings) -> Iterator[Paragraph]:
     comparison = found.tables["comparison"].set_index("model")
     lead, best = found.config.lead, comparison.index[0]
@@ -78,7 +101,7 @@ def _predictive(found: Findings) -> Iterator[Paragraph]:
         )
         against = f"{shown(row['observed'])}, where the model expects {shown(row['median'])}"
         if name == "spread":
-            finding = f"Early trials vary {'more' if more else 'less'} than the model allows."
+            finding = f"Early outcomes vary {'more' if more else 'less'} than the model allows."
             yield finding, f"The ratio of early to late residual SDs is {against}. {_for_spread(found)}"
         elif name == "skew":
             advice = _for_skew(found) if more else "Look for very low outcomes, such as anticipations."
@@ -87,7 +110,10 @@ def _predictive(found: Findings) -> Iterator[Paragraph]:
             advice = "Check them" + ", or try the student_t family" * (
                 found.settings.errors != "ar1" and family == "normal"
             )
-            yield "There are more outliers than the model allows.", f"Their share is {against}. {advice}."
+            yield (
+                "There are more outliers than the model allows.",
+                f"The share beyond {FAR} SDs is {against}. {advice}.",
+            )
         elif name == "autocorrelation" and more:
             advice = "Intervals are then too narrow, above all those of single participants."
             yield "Neighbouring residuals are alike.", f"Their correlation is {against}. {advice}"

@@ -106,6 +106,13 @@ def means(found: Findings) -> text.Markdown | None:
         rows.index,
     )
     table["Cost of ignoring time"] = _estimates(rows.rename(columns={"bias": "median"}))
+    return _with_verdicts(found, table)
+
+
+def _with_verdicts(found: Findings, table: pd.DataFrame) -> text.Markdown | None:
+    """For a table by condition of what rests on the asymptote. The verdicts are shown if any puts that in doubt."""
+    if found.judged("not_reached", "unclear"):
+        table = table.assign(Verdict=found.verdicts.map(words.VERDICTS).reindex(table.index))
     return _shown(found, table.rename_axis("Condition").reset_index())
 
 
@@ -114,9 +121,7 @@ def practice(found: Findings) -> text.Markdown | None:
     typical, most = (rows[rows["who"] == who] for who in ("typical", "most"))
     table = pd.DataFrame({"Typical participant" if found.is_group else "Time": _estimates(typical)})
     table["Nine in ten participants"] = _estimates(most)
-    if len(found.judged("reached")) < len(found.verdicts):
-        table["Verdict"] = found.verdicts.map(words.VERDICTS).reindex(table.index)
-    return _shown(found, table.rename_axis("Condition").reset_index())
+    return _with_verdicts(found, table)
 
 
 def variation(found: Findings) -> text.Markdown | None:
