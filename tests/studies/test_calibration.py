@@ -1,12 +1,14 @@
 import itertools
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
+from asymreg.figures import theme
 from asymreg.figures.calibration import draw
 from asymreg.report.calibration import gather
 from asymreg.report.render import fill
@@ -96,7 +98,7 @@ def test_no_prior_of_a_rank_check_depends_on_the_data(kind):
     assert one.settings == other.settings
 
 
-def test_a_tiny_run_reaches_a_report_and_counts_a_failed_fit(tmp_path):
+def test_a_tiny_run_reaches_a_report_and_counts_a_failed_fit(tmp_path, monkeypatch):
     """One real fit of each sort stands for every kind."""
     rank_file, interval_file, study = tmp_path / "ranks.csv", tmp_path / "intervals.csv", Replicate("ordinary", 1)
     ranks.run([Replicate("linear", 1), *(Replicate("blind", n) for n in range(1, 9))], 1, rank_file)
@@ -116,6 +118,7 @@ def test_a_tiny_run_reaches_a_report_and_counts_a_failed_fit(tmp_path):
     failed = read_folder(tmp_path / "tables")["uniformity"].query("not passed")
     assert failed[["kind", "quantity"]].to_numpy().tolist() == [["blind", ranks.LOG_LIKELIHOOD]]
 
+    monkeypatch.setattr(theme, "save", partial(theme.save, formats=["png"]))
     draw(tmp_path / "tables", tmp_path / "figures")
     report = fill("calibration", gather(tmp_path / "tables"))
     assert "1 of 14 fits failed the gate" in report

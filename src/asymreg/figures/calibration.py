@@ -70,7 +70,7 @@ def _coverage(tables: Tables) -> Figure:
         axes.set(title=theme.wrap(title, 18), ylim=(len(labels.CASES) - 0.5, -0.5))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     for axes in panels[-4:]:
-        axes.set_xlabel("Coverage")
+        axes.set(xlabel="Coverage", xlim=(min(0.78, ours["share"].min() - 0.02), 1.01))
     return page
 
 
