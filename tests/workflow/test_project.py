@@ -83,6 +83,12 @@ def test_what_each_stage_watches(stage, uses, spared):
     assert not [file for file in files if any(folder in file for folder in spared)]
 
 
+def test_the_rules_can_be_read_with_no_count_of_cores_as_on_a_cluster(tmp_path):
+    (tmp_path / "config").symlink_to(bundled("config"))
+    done = run(sys.executable, "-m", "snakemake", "-s", bundled("Snakefile"), "--list-target-rules", cwd=tmp_path)
+    assert {"paper", "open_data", "form_study"} <= set(done.stdout.split())
+
+
 def test_no_input_is_ancient():
     """When an ancient input is made again, Snakemake overlooks every other reason to rerun the jobs that use it."""
     assert not [file for file in bundled("workflow").rglob("*.smk") if "ancient(" in file.read_text()]

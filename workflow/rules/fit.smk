@@ -59,7 +59,7 @@ for name, one in ANALYSES.items():
             log:
                 one.folder.log("fit_and_drop"),
             priority: 2
-            threads: one.config.sampling.chains if OWN else threads_for(one)
+            threads: lambda wildcards, one=one: one.config.sampling.chains if OWN else threads_for(one)
             resources:
                 **needs(mem_mb=3000, mem_per_mb=500, minutes=120, minutes_per_mb=60),
             params:

@@ -10,7 +10,8 @@ from asymreg.cli.launch import SECONDS_TO_STOP
 def main() -> None:
     lifeline, stopping = os.dup(0), threading.Event()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs start with it ignored.
+    # Background jobs start with it ignored. asyncio would replace Python's own handler, and can lose the signal.
+    signal.signal(signal.SIGINT, lambda *arguments: signal.default_int_handler(*arguments))
 
     def watch() -> None:
         os.read(lifeline, 1)
