@@ -162,7 +162,6 @@ class Result:
             reports.write(self.tables, self.config, scratch.figures, scratch.report)
             ownership.discard([listing])
         withdraw_stale(target.root)
-        withdraw_stale(target.root)
         return target.root
 
     def __repr__(self) -> str:
