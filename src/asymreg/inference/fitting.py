@@ -16,7 +16,7 @@ from asymreg.inference.fit import Effort, Fit
 from asymreg.inference.guide import Guide
 from asymreg.inference.sampler import Chains, Output
 from asymreg.inference.steps import draws_from, steps_of
-from asymreg.inference.working import Working
+from asymreg.inference.working import Working, row_weights
 from asymreg.model.draws import Draws, from_prior, thinned
 from asymreg.model.spec import Model
 from asymreg.toolchain.tools import cmdstan_version
@@ -85,7 +85,7 @@ class Run:
 
     def __init__(self, model: Model, sampling: Sampling, rng: np.random.Generator, cores: int) -> None:
         self.model, self.sampling, self.rng, self.cores = model, sampling, rng, cores
-        self.rules = nodes.Rules(model)
+        self.rules = nodes.Rules(model, row_weights(model))
         self.working = Working(model, self.rules.of_size(nodes.rough_size(model)))
         self.rule = self.working.rule if nodes.applies(model) and sampling.likelihood == "auto" else None
         self.output: Output = {}

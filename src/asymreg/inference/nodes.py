@@ -49,11 +49,13 @@ class Rules:
     """Makes the pseudo-trials of one model at any size. A smaller rule is a corner of a larger one's matrix."""
 
     model: Model
+    weights: np.ndarray | float = 1.0
+    """Of the rows. They differ only where the rules guide the sampler, and do not stand for the likelihood."""
 
     def __post_init__(self) -> None:
         model, columns = self.model, self.model.columns
         series, t, y = model.row_series, columns["time"], rough_outcome(model.rows, model.settings)
-        weight = np.ones(len(t))
+        weight = np.broadcast_to(self.weights, len(t))
         if not model.family.has_sigma:  # Successes and failures get rules of their own, which keeps both positive.
             weight = np.r_[y, 1 - y] * np.tile(columns["limit"], 2)
             series, t, y, weight = (

@@ -29,9 +29,7 @@ class Working:
 
     def __post_init__(self) -> None:
         model, count = self.model, len(self.model.rows)
-        y = rough_outcome(model.rows, model.settings)
-        totals = np.bincount(model.row_series, y) / np.bincount(model.row_series).clip(1)
-        self.residuals = y - totals[model.row_series]
+        self.residuals = _residuals(model)
         self.spread = float(self.residuals.std()) or 1.0
         self.sigma_share = {"nu": 0.85, "tau": 0.55}.get(model.extra or "", 1.0)
         """sigma, as a share of the residual SD."""
@@ -44,12 +42,8 @@ class Working:
             self._allow_for_autocorrelation()
 
     def _allow_for_autocorrelation(self) -> None:
-        series, earlier = self.model.row_series, self.model.columns["earlier"]
-        variance = np.bincount(series, self.residuals**2) / np.bincount(series).clip(1)
-        standard = self.residuals / np.sqrt(variance[series] + 1e-300)
-        follows = earlier >= 0
-        phi = float(np.clip(standard[follows] @ standard[earlier[follows]] / max(follows.sum(), 1), -0.9, 0.98))
-        length = len(earlier) / np.count_nonzero(~follows)
+        phi, follows = _autocorrelation(self.model), self.model.columns["earlier"] >= 0
+        length = len(follows) / np.count_nonzero(~follows)
         self.sigma_share = np.sqrt(1 - phi**2)
         self.worth = (length * (1 - phi) + 2 * phi) / (length * (1 + phi))
         self.extra = (np.arctanh(phi), 1 / np.sqrt((1 + follows.sum()) * (1 - phi**2)))
@@ -83,3 +77,34 @@ class Working:
         gradient = np.concatenate(np.stack(changes, axis=-1), axis=1)
         information, score = np.concatenate(slopes.information, axis=1), np.concatenate(slopes.score, axis=1)
         return (gradient * information[..., None]).swapaxes(1, 2) @ gradient, np.vecmat(score, gradient)
+
+
+def row_weights(model: Model) -> np.ndarray | float:
+    """With AR(1) errors, the first and last samples of a trial say more about its level than those between."""
+    if not model.autoregressive:
+        return 1.0
+    phi, follows = _autocorrelation(model), model.columns["earlier"] >= 0
+    weights = 1 - phi + phi * ~follows + phi * ~np.roll(follows, -1)
+    return weights / weights.mean()
+
+
+def _residuals(model: Model) -> np.ndarray:
+    """About each series' mean."""
+    y, series = rough_outcome(model.rows, model.settings), model.row_series
+    return y - (np.bincount(series, y) / np.bincount(series).clip(1))[series]
+
+
+def _autocorrelation(model: Model) -> float:
+    """The best of a grid, where each series has its own level and its own SD."""
+    series, earlier, residuals = model.row_series, model.columns["earlier"], _residuals(model)
+    follows, counts = earlier >= 0, np.bincount(series)
+
+    def log_likelihood(phi: float) -> float:
+        opening = np.sqrt(1 - phi**2)
+        noise = np.where(follows, residuals - phi * residuals[earlier], opening * residuals)
+        level = np.where(follows, 1 - phi, opening)
+        explained = np.bincount(series, noise * level) ** 2 / np.bincount(series, level**2).clip(1e-300)
+        squares = (np.bincount(series, noise**2) - explained).clip(1e-12 * residuals.var() + 1e-300)
+        return np.count_nonzero(~follows) * np.log(opening) - 0.5 * counts @ np.log(squares)
+
+    return float(max(np.tanh(np.linspace(-1.5, 2.5, 41)), key=log_likelihood))
