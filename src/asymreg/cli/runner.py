@@ -19,6 +19,7 @@ def main() -> None:
         for stream in (1, 2):  # No one may be reading, and a broken pipe would keep cluster jobs from being cancelled.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         os.killpg(0, signal.SIGINT)
+        os.kill(os.getpid(), signal.SIGTERM)  # Snakemake can swallow the interrupt. After this it starts no more jobs.
         threading.Event().wait(SECONDS_TO_STOP)
         os.killpg(0, signal.SIGKILL)
 
