@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 
 from asymreg.cli.launch import SECONDS_TO_STOP
 
@@ -19,8 +20,9 @@ def main() -> None:
         for stream in (1, 2):  # No one may be reading, and a broken pipe would keep cluster jobs from being cancelled.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         os.killpg(0, signal.SIGINT)
+        time.sleep(1)  # Its handler for the next signal needs a lock, which the interrupt must first release.
         os.kill(os.getpid(), signal.SIGTERM)  # Snakemake can swallow the interrupt. After this it starts no more jobs.
-        threading.Event().wait(SECONDS_TO_STOP)
+        time.sleep(SECONDS_TO_STOP)
         os.killpg(0, signal.SIGKILL)
 
     threading.Thread(target=watch, daemon=True).start()
