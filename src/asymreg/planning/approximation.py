@@ -67,6 +67,9 @@ class Approximation:
         used, which = np.unique(chosen, return_inverse=True)
         root, draws = np.linalg.cholesky(np.linalg.inv(precisions[used]))[which], points[chosen]
         draws[:, :ends] += self.scale[:ends] * np.matvec(root, rng.normal(size=(DRAWS, ends)))
+        if of_rates:  # The shortest interval among a few particles is too short, so spread them as a kernel would.
+            spread = np.linalg.cholesky(_adapted(points[:, ends:], weight, proposals[-1][1])[1])
+            draws[:, ends:] += _worth(weight).clip(ENOUGH) ** -0.2 * rng.normal(size=(DRAWS, len(spread))) @ spread.T
         return {name: draws.T[places] for name, places in self.moments.places.items() if name in self.model.terms}
 
     def _climb(self) -> tuple[np.ndarray, np.ndarray]:
