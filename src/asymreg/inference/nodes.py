@@ -100,7 +100,7 @@ class Rules:
         self._projection = np.zeros((total, size + 2, size))
         waiting = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
         while len(waiting):
-            longest = lengths[waiting[0]]
+            longest = int(lengths[waiting[0]])
             batch, waiting = np.split(waiting, [max(BATCH // (size * longest), 1)])
             rows = starts[batch, None] + np.minimum(np.arange(longest), lengths[batch, None] - 1)
             root = np.sqrt(self._weight[rows]) * (np.arange(longest) < lengths[batch, None])

@@ -47,7 +47,8 @@ class Chains:
         """`tuning` iterations that adapt the step size, then `draws`. With no draws, the tuning iterations are kept."""
         count = len(self.position["z_population"])
         metric = np.concatenate([self.variances.get(name, np.ones(z.shape[1])) for name, z in self.position.items()])
-        adaptation = {"adapt_delta": target, "adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": tuning}
+        adaptation: dict[str, Any] = {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": tuning}
+        adaptation["adapt_delta"] = target
         with tempfile.TemporaryDirectory(prefix="asymreg-chains-") as folder:
             try:
                 starts = [{name: z[chain] for name, z in self.position.items()} for chain in range(count)]
@@ -72,7 +73,7 @@ class Chains:
                     show_progress=False,
                 )
                 table = result.draws(inc_warmup=not draws).swapaxes(0, 1)
-                gradients = [] if draws else [_last_columns(path, len(metric)) for path in result.diagnostic_files]
+                gradients = [_last_columns(path, len(metric)) for path in result.diagnostic_files or ()]
             except (RuntimeError, ValueError, OSError) as error:
                 raise ToolError(_crash_report(Path(folder), error)) from error
         variables = result.metadata.stan_vars | result.metadata.method_vars

@@ -38,10 +38,8 @@ def structure(model: Model) -> dict[str, Any]:
         "follows_rate": [int(step.follows_rate) for step in steps],
         "X": np.hstack([step.term.X for step in steps if step.coefficients]),
         "entries": [len(part["Z_value"]) for part in sparse],
-        **{
-            key: (np.stack if key.endswith("start") else np.concatenate)([part[key] for part in sparse])
-            for key in sparse[0]
-        },
+        **{key: np.concatenate([part[key] for part in sparse]) for key in sparse[0]},
+        **{key: np.stack([part[key] for part in sparse]) for key in ("Z_start", "Zt_start")},
         "coefficient_prior": _rows(
             prior for step in steps if step.coefficients for prior in step.term.coefficient_priors
         ),

@@ -1,5 +1,6 @@
 """A normal approximation to the likelihood, for the pilot and the sampler's guide. No result depends on it."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -100,11 +101,11 @@ def _autocorrelation(model: Model) -> float:
     follows, counts = earlier >= 0, np.bincount(series)
 
     def log_likelihood(phi: float) -> float:
-        opening = np.sqrt(1 - phi**2)
+        opening = math.sqrt(1 - phi**2)
         noise = np.where(follows, residuals - phi * residuals[earlier], opening * residuals)
         level = np.where(follows, 1 - phi, opening)
         explained = np.bincount(series, noise * level) ** 2 / np.bincount(series, level**2).clip(1e-300)
         squares = (np.bincount(series, noise**2) - explained).clip(1e-12 * residuals.var() + 1e-300)
-        return np.count_nonzero(~follows) * np.log(opening) - 0.5 * counts @ np.log(squares)
+        return np.count_nonzero(~follows) * math.log(opening) - 0.5 * counts @ np.log(squares)
 
-    return float(max(np.tanh(np.linspace(-1.5, 2.5, 41)), key=log_likelihood))
+    return max((math.tanh(tenths / 10) for tenths in range(-15, 26)), key=log_likelihood)

@@ -75,7 +75,7 @@ def _by_covariates(terms: Sequence[Product], conditions: pd.DataFrame) -> dict[t
 
 
 def _columns(conditions: pd.DataFrame, factors: Product) -> list[str]:
-    return [column for column in conditions if str(column).removeprefix(FACTOR) in factors]  # type: ignore[misc]
+    return [column for column in conditions if str(column).removeprefix(FACTOR) in factors]
 
 
 def _cells(conditions: pd.DataFrame, factors: Product) -> tuple[np.ndarray, list[str]]:

@@ -115,7 +115,7 @@ def ribbon(
 
 def whiskers(axes: Axes, x: object, table: pd.DataFrame, colour: str, **style: object) -> None:
     """Medians and intervals from a table of estimates."""
-    axes.vlines(x, table["hdi_low"], table["hdi_high"], color=colour, linewidth=1.2)  # type: ignore[arg-type]
+    axes.vlines(x, table["hdi_low"], table["hdi_high"], color=colour, linewidth=1.2)
     axes.plot(x, table["median"], "o", color=colour, **style)  # type: ignore[arg-type]
 
 
