@@ -3,11 +3,11 @@
 import argparse
 import json
 import pickle
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import brms_peer
 import numpy as np
@@ -45,20 +45,20 @@ def described(model: Model) -> dict:
 
 @contextmanager
 def nutpie(model: Model, python: Path) -> Iterator[Callable[[str, int], Timed]]:
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
         (file := Path(scratch, "model.pickle")).write_bytes(pickle.dumps(described(model)))
-        command = [python, Path(__file__).with_name("pymc_peer.py"), file]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
+        command, pipes = [python, Path(__file__).with_name("pymc_peer.py"), file], {"stdin": PIPE, "stdout": PIPE}
+        peers = {form: running.enter_context(Popen([*command, form], text=True, **pipes)) for form in FORMS}
+        for form, peer in peers.items():
+            print(f"  nutpie, {form}, compiled in {float(peer.stdout.readline()):.0f} s", flush=True)
 
-            def sample(form: str, seed: int) -> Timed:
-                print(form, seed, file=peer.stdin, flush=True)
-                answer = json.loads(peer.stdout.readline())
-                if seed == 1:
-                    print(f"  nutpie, {form}, compiled in {answer['compile_seconds']:.0f} s", flush=True)
-                draws = {name: np.array(values) for name, values in answer["draws"].items()}
-                return Timed(draws, answer["seconds"], answer["divergences"])
+        def sample(form: str, seed: int) -> Timed:
+            print(seed, file=peers[form].stdin, flush=True)
+            answer = json.loads(peers[form].stdout.readline())
+            draws = {name: np.array(values) for name, values in answer["draws"].items()}
+            return Timed(draws, answer["seconds"], answer["divergences"])
 
-            yield sample
+        yield sample
 
 
 def show(name: str, runs: list[Timed], own: list[Timed] | None = None) -> None:

@@ -1,17 +1,16 @@
 """One of the benchmark's models, written in PyMC and sampled by nutpie with its defaults.
 
-    python pymc_peer.py MODEL.pickle
+    python pymc_peer.py MODEL.pickle FORM
 
-It runs in an environment of its own. It answers each line `FORM SEED` of its input with a line of JSON, so that
-each form is compiled once and its runs can alternate with ours. The forms are `non_centred` and `centred`, in which
-participants' asymptotes are sampled directly.
+It runs in an environment of its own. It prints the seconds that it took to compile, and then answers each seed on its
+input with a line of JSON, so that its runs can alternate with ours. The forms are `non_centred` and `centred`, in
+which participants' asymptotes are sampled directly.
 """
 
 import json
 import pickle
 import sys
 import time
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -75,24 +74,18 @@ def model(form: str) -> pm.Model:
     return built
 
 
-@cache
-def compiled(form: str) -> tuple[Any, float]:
-    began = time.perf_counter()
-    return nutpie.compile_pymc_model(model(form)), time.perf_counter() - began
+began = time.perf_counter()
+program = nutpie.compile_pymc_model(model(sys.argv[2]))
+print(time.perf_counter() - began, flush=True)
 
-
-for line in sys.stdin:
-    form, seed = line.split()
-    program, compiling = compiled(form)
+for seed in sys.stdin:
     began = time.perf_counter()
     trace = nutpie.sample(program, chains=2, cores=2, draws=1000, seed=int(seed), progress_bar=False)
     seconds = time.perf_counter() - began
     kept = [name for name in trace.posterior.data_vars if name.endswith(("_coefficient", "_sd"))]
     answer = {
         "seconds": seconds,
-        "compile_seconds": compiling,
         "divergences": int(trace.sample_stats["diverging"].sum()),
-        "gradients": int(trace.sample_stats["n_steps"].sum()),
         "draws": {name: trace.posterior[name].to_numpy().tolist() for name in kept},
     }
     print(json.dumps(answer), flush=True)
