@@ -83,7 +83,11 @@ class Chains:
         self.position = {name: output[name][:, -1].copy() if z.size else z for name, z in self.position.items()}
         self.step_size = float(np.exp(np.log(output["stepsize__"][:, -1]).mean()))
         self.gradients += int(output["n_leapfrog__"].sum())
-        return output
+        if not draws:
+            return output
+        # Draws pile up over retries, so copy out what is needed, and let the whole table go.
+        needed = (name for name in output if not name.startswith("z_"))
+        return {name: output[name].astype(np.float32 if name.endswith("effect") else float) for name in needed}
 
     def retune(self, output: Output) -> float:
         """Fit the coordinates to a tuning run. Returns the largest factor by which a population scale was wrong.
