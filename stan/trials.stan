@@ -7,17 +7,20 @@ functions {
 }
 data {
   #include shared/data.stan
-  int<lower=0> N;          // observed rows, then
-  int<lower=0> censored;   // censored ones, then, with AR(1) errors, the sample before each observed row
-  int<lower=0, upper=1> autoregressive;
-  int<lower=0> points;     // all of these together
+  int<lower=0> points;     // at which the curve is worked out: the observed rows, and then
+  int<lower=0> censored;   // the censored ones. With AR(1) errors, samples that share a mean share a point
   array[points] int series;
   matrix[points, 1] time;
-  vector[points] y;
-  vector[points] limit;
-  vector[autoregressive * N] n;
-  vector[autoregressive * N] opens;
-  matrix[autoregressive * N, 3] squares;
+  vector[points] point_rows;   // observed rows at each point,
+  vector[S] series_rows;       // and in each series
+  int<lower=0> pools;      // of samples with AR(1) errors, as in functions/families.stan
+  vector[pools > 0 ? 0 : points] y;
+  vector[pools > 0 ? 0 : points] limit;
+  array[2, pools] int pool_point;   // of the samples, and of those before them
+  matrix[pools, 2] pool_mean;
+  matrix[pools, 3] pool_squares;
+  vector[pools] pool_size;
+  vector[pools] opens;
 
   int<lower=0> C;          // trial-level covariates, which shift mu
   matrix[C > 0 ? points : 0, C] covariates;
@@ -38,6 +41,8 @@ data {
 transformed data {
   #include shared/transformed_data.stan
   matrix[points, 1] time_continued = time + to_matrix(elapsed[series]);
+  int N = points - censored;
+  int shaped = curve >= 5;
   row_vector[9] both_ends = one_hot_row_vector(9, A) + one_hot_row_vector(9, START);
 }
 parameters {
@@ -53,7 +58,7 @@ transformed parameters {
   {
     // What covariates and items add to a whole series goes into theta, where the guide allows for it.
     vector[S] level = rep_vector(0, S);
-    vector[points] added = rep_vector(0, points);
+    vector[C + I > 0 ? points : 0] added = rep_vector(0, C + I > 0 ? points : 0);
     if (C > 0) {
       level += series_covariates * slope;
       added += covariates * slope;
@@ -69,37 +74,47 @@ transformed parameters {
     #include shared/series.stan
     log_prior += prior_density(slope, slope_prior) + prior_density(log_item_sd, item_sd_prior);
 
+    // Spreading a parameter over the points costs as much as using it, so all that can be is done by series.
     vector[S] rate = log1p_exp(theta[:, R]), shape = theta[:, SHAPE], reset = theta[:, RESET];
-    vector[S] a = theta[:, A] - level, b = theta[:, START] - level;
-    vector[S] sigma_a = theta[:, SIGMA_A], sigma_b = theta[:, SIGMA_START], extras = theta[:, EXTRA];
+    vector[S] a = theta[:, A] - level, change = theta[:, START] - theta[:, A];
+    vector[S] log_sigma = theta[:, SIGMA_A], extras = theta[:, EXTRA];
     real extra = sum(extras) / S;  // one value for all
 
-    vector[points] point_rate = rate[series], point_shape = shape[series];
-    matrix[points, 1] point_share = remaining(curve, time, point_rate, point_shape, t_s, t_end);
-    if (resets) {
-      point_share = with_reset(point_share, remaining(curve, time_continued, point_rate, point_shape, t_s, t_end),
-                               reset[series]);
-    }
-    vector[points] mu = to_vector(curve_at(a[series], b[series], point_share));
-    vector[points] log_sigma = sigma_a[series];
-    if (sigma_curve) {
-      rate = log1p_exp(theta[:, SIGMA_R]);
-      log_sigma = to_vector(curve_at(log_sigma, sigma_b[series],
-                                     remaining(ASYMPTOTIC, time, rate[series], point_shape, t_s, t_end)));
+    vector[shaped * points] point_shape = shape[series[1:(shaped * points)]];
+    vector[points] mu = a[series];
+    if (curve > 1) {
+      vector[points] point_rate = rate[series];
+      matrix[points, 1] left = remaining(curve, time, point_rate, point_shape, t_s, t_end);
+      if (resets) {
+        left = with_reset(left, remaining(curve, time_continued, point_rate, point_shape, t_s, t_end), reset[series]);
+      }
+      mu += change[series] .* to_vector(left);
     }
     if (C + I > 0) {
       mu += added;
     }
 
-    if (autoregressive) {
-      vector[points] error = y - mu;
-      log_likelihood = autoregressive_density(n, opens, squares, head(error, N), tail(error, N), head(log_sigma, N),
+    vector[S] series_scale = exp(-log_sigma);
+    vector[points] scale = series_scale[series];  // 1 / sigma
+    real log_scale = -dot_product(series_rows, log_sigma);  // summed over the observed rows
+    if (sigma_curve) {
+      rate = log1p_exp(theta[:, SIGMA_R]);
+      change = log_sigma - theta[:, SIGMA_START];
+      vector[points] gain = change[series] .* to_vector(remaining(ASYMPTOTIC, time, rate[series], point_shape, t_s, t_end));
+      scale = scale .* exp(gain);
+      log_scale += dot_product(point_rows, gain);
+    }
+
+    if (pools > 0) {
+      log_likelihood = autoregressive_density(pool_size, opens, pool_squares, pool_mean[:, 1] - mu[pool_point[1]],
+                                              pool_mean[:, 2] - mu[pool_point[2]], scale[pool_point[1]], log_scale,
                                               tanh(extra));
     } else {
-      log_likelihood = trials_density(family, head(y, N), head(limit, N), chance, head(mu, N), head(log_sigma, N), extra);
+      log_likelihood = trials_density(family, head(y, N), head(limit, N), chance, head(mu, N), head(scale, N), log_scale,
+                                      extra);
       if (censored > 0) {
         log_likelihood += censored_density(family, tail(y, censored), tail(limit, censored), tail(mu, censored),
-                                           tail(log_sigma, censored), extra);
+                                           tail(scale, censored), extra);
       }
     }
   }

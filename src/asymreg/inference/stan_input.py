@@ -78,37 +78,39 @@ def trial_by_trial(working: Working) -> dict[str, Any]:
     """The rest of what trials.stan needs."""
     model, columns = working.model, working.model.columns
     y = rough_outcome(model.rows, model.settings) if model.family.is_normal else columns["y"]
-    data: dict[str, Any] = {"n": [], "opens": [], "squares": np.empty((0, 3))}
+    rows = np.argsort(columns["censored"], kind="stable")
+    data = _pools(y[:0], rows[:0], rows[:0]) | {"y": y[rows], "limit": columns["limit"][rows]}
+    counts = ~columns["censored"][rows] * 1
     if model.autoregressive:
-        rows, y, data = _autoregressive_sums(model, y)
-    else:
-        rows = np.argsort(columns["censored"], kind="stable")
-        y = y[rows]
-    censored = int(columns["censored"].sum())
+        keys = np.c_[model.row_series, columns["time"], columns["item"], columns["covariates"]]
+        point = pd.DataFrame(keys).groupby(list(range(keys.shape[1]))).ngroup().to_numpy()
+        _, rows, counts = np.unique(point, return_index=True, return_counts=True)
+        data = _pools(y, point, columns["earlier"]) | {"y": [], "limit": []}
     return data | _covariates(working, rows) | _items(working, rows) | {
-        "N": len(rows) // 2 if model.autoregressive else len(rows) - censored,
-        "censored": censored,
-        "autoregressive": int(model.autoregressive),
         "points": len(rows),
+        "censored": int(columns["censored"].sum()),
         "series": model.row_series[rows] + 1,
         "time": columns["time"][rows, None],
-        "y": y,
-        "limit": columns["limit"][rows],
+        "point_rows": counts,
+        "series_rows": np.bincount(model.row_series[rows], counts, len(model.series)),
     }  # fmt: skip
 
 
-def _autoregressive_sums(model: Model, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
-    """Pool samples that share a mean, as do those before them. Gives a row of each pool, then the rows before."""
-    columns = model.columns
-    opens = columns["earlier"] < 0
-    earlier = np.where(opens, np.arange(len(y)), columns["earlier"])
-    keys = pd.DataFrame(np.c_[model.row_series, columns["time"], columns["item"], columns["covariates"]])
-    mean = keys.groupby(list(keys)).ngroup().to_numpy()
-    _, rows, pool, n = np.unique(2 * (mean * len(y) + mean[earlier]) + opens, True, True, True)
+def _pools(y: np.ndarray, point: np.ndarray, earlier: np.ndarray) -> dict[str, Any]:
+    """For AR(1) errors, pool the samples that share a point, as do those before them."""
+    opens = earlier < 0
+    earlier = np.where(opens, np.arange(len(y)), earlier)
+    _, rows, pool, n = np.unique(2 * (point * len(y) + point[earlier]) + opens, True, True, True)
     means = [np.bincount(pool, values) / n for values in (y, y[earlier])]
     now, before = y - means[0][pool], y[earlier] - means[1][pool]
-    squares = np.stack([np.bincount(pool, product) for product in (now**2, before**2, now * before)], axis=1)
-    return np.r_[rows, earlier[rows]], np.concatenate(means), {"n": n, "opens": opens[rows] * 1.0, "squares": squares}
+    return {
+        "pools": len(n),
+        "pool_point": 1 + point[np.stack([rows, earlier[rows]])],
+        "pool_mean": np.stack(means, axis=1),
+        "pool_squares": np.stack([np.bincount(pool, product) for product in (now**2, before**2, now * before)], axis=1),
+        "pool_size": n,
+        "opens": opens[rows] * 1.0,
+    }
 
 
 def _row_precision(working: Working) -> float:
