@@ -1,6 +1,6 @@
 """Small simulated studies for the engine's tests. Outcomes are drawn here, with SciPy and none of the model's code."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -83,3 +83,7 @@ class Study:
             deadline = np.quantile(y, 0.85)
             rows["censored"], y = y >= deadline, np.minimum(y, deadline)
         return rows.assign(y=y, **({"out_of": 10.0} if self.family == "binomial" else {}))
+
+
+def with_outcomes(model, y):
+    return replace(model, rows=model.rows.assign(y=y))

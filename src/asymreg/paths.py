@@ -4,6 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def bundled(*parts: str) -> Path:
@@ -23,3 +27,16 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_parquet(frame: "pd.DataFrame", path: Path, **about: object) -> None:
+    """Leave out the index. `pd.read_parquet` gives `about` back as the frame's `attrs`."""
+    frame = frame.copy(deep=False)
+    frame.attrs = {**about}
+    with replacing(path) as scratch:
+        frame.to_parquet(scratch, index=False)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from arviz_stats.base import array_stats
 from scipy import special, stats
-from simulated import Study
+from simulated import Study, with_outcomes
 
 from asymreg.comparison import psis, scoring, weights
 from asymreg.comparison.dropping import drop_and_refit
@@ -15,7 +15,7 @@ FLAT = {"priors": {"a": "normal(0, 1000)", "sigma": "lognormal(0, 30)"}}
 
 def with_an_outlier(curve="stationary"):
     model = Study(curve, participants=1, trials=25, extras=("between",), settings=FLAT).model()
-    return model.with_outcomes(model.columns["y"] + 3 * (np.arange(25) == 7))
+    return with_outcomes(model, model.columns["y"] + 3 * (np.arange(25) == 7))
 
 
 def test_psis_is_that_of_arviz():
@@ -53,7 +53,7 @@ def test_scores_have_their_closed_form_and_an_outlier_is_refitted():
 def test_a_lognormal_is_scored_on_the_raw_scale():
     study = Study("stationary", "lognormal", 1, 25, ("between",), FLAT)
     model = study.model()
-    logs = Study("stationary", "normal", 1, 25, ("between",), FLAT).model().with_outcomes(np.log(model.columns["y"]))
+    logs = with_outcomes(Study("stationary", "normal", 1, 25, ("between",), FLAT).model(), np.log(model.columns["y"]))
     raw, logged = (scoring.approximate(fit(each, cores=1), Comparison())["elpd"] for each in (model, logs))
     assert raw.to_numpy() == pytest.approx(logged - np.log(model.columns["y"]), abs=0.05)
 

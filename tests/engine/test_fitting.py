@@ -6,8 +6,10 @@ from simulated import Study
 from asymreg.config.analysis import Analysis
 from asymreg.config.model import Model as Settings
 from asymreg.config.sampling import Sampling
-from asymreg.inference import gate, truncation
+from asymreg.inference import truncation
 from asymreg.inference.fitting import fit
+from asymreg.inference.mixing import convergence_of
+from asymreg.model import simulation
 from asymreg.model.draws import from_prior
 from asymreg.model.spec import build
 from asymreg.summaries.estimates import estimates
@@ -65,10 +67,10 @@ def test_a_fit_that_fails_the_gate_gives_no_number():
 def test_the_gate_sees_chains_that_disagree(name, fault):
     model = Study().model()
     draws = from_prior(model, 4000, np.random.default_rng(1))
-    assert not gate.check(model, draws, 2, 0).faults
-    assert gate.check(model, draws, 2, 1).faults == ["1 divergent transitions"]
+    assert not convergence_of(model, draws, 2, 0).faults
+    assert convergence_of(model, draws, 2, 1).faults == ["1 divergent transitions"]
     draws[name][:2000, 0] += 2
-    assert gate.check(model, draws, 2, 0).faults[0].startswith(fault)
+    assert convergence_of(model, draws, 2, 0).faults[0].startswith(fault)
 
 
 def test_default_priors_and_t_s_follow_the_units():
@@ -86,3 +88,14 @@ def test_a_truncated_refit_knows_nothing_of_later_trials():
     one, other = (truncation.refit(each, config, 0, cores=1)[1] for each in (rows, changed))
     assert len(one.model.rows) == 40
     assert np.array_equal(one.draws["a_coefficient"], other.draws["a_coefficient"])
+
+
+@pytest.mark.parametrize(("wide", "narrow"), ["ab", "ba"])
+def test_a_slow_curve_finds_whether_people_differ_in_asymptote_or_only_in_start(wide, narrow):
+    """Each is a mode, and a chain stays in the one where it starts."""
+    rng, settings = np.random.default_rng(1), Settings(curves=["power"], t_s=30)
+    values, sds = {"a": 0, "b": 1.2, "r": -1.3, "sigma": np.log(0.2)}, {wide: 0.3, "r": 0.7}
+    rows = simulation.study(simulation.design(40, 260, 4, rng), settings, values, sds, rng, correlation=0.9)[0]
+    draws = fit(build(rows, settings), SHORT).draws
+    assert draws[f"{wide}_sd"].mean() > 0.2
+    assert draws[f"{narrow}_sd"].mean() < 0.1

@@ -7,7 +7,7 @@ from simulated import Study
 from asymreg.config.sampling import Sampling
 from asymreg.inference import fitting, nodes
 from asymreg.model import likelihood
-from asymreg.model.draws import from_prior
+from asymreg.model.draws import from_prior, series_values
 
 
 @pytest.mark.parametrize(
@@ -23,8 +23,8 @@ from asymreg.model.draws import from_prior
 def test_the_error_vanishes_as_nodes_are_added(study):
     model = study.model()
     draws, rules = from_prior(model, 30, np.random.default_rng(1)), nodes.Rules(model)
-    exact = likelihood.total(model, draws)
-    few, many = (np.std(nodes.log_likelihood(model, rules.of_size(size), draws) - exact) for size in (6, 48))
+    exact, values = likelihood.total(model, draws), series_values(model, draws)
+    few, many = (np.std(nodes.log_likelihood(model, rules.of_size(size), values) - exact) for size in (6, 48))
     assert many < 1e-4 * few
     assert many < 1e-6 * exact.std()
 

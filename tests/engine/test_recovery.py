@@ -8,7 +8,7 @@ from simulated import ITEM_SD, PHI, RESET, SIGMA, SLOPE, T_S, Study
 
 from asymreg.config.sampling import Sampling
 from asymreg.inference.fitting import fit
-from asymreg.inference.gate import mixing
+from asymreg.inference.mixing import ess_and_r_hat
 from asymreg.summaries.estimates import estimates
 
 ENDS = {"a": [0, 0.5], "b": 2}
@@ -19,7 +19,7 @@ STUDIES = {
     "unbalanced": (Study(trials=[150, 90, 60, 20, 3, 1]), CURVE | {"half_life": T_S, "sigma": SIGMA}),
     "lone participant": (Study(participants=1, trials=200), CURVE),
     "fixed start": (Study(settings={"start": 2}), {"a": [0, 0.5], "r": 0}),
-    "power": (Study("power", "lognormal", trials=600), CURVE | {"half_life": T_S}),
+    "power": (Study("power", "lognormal", participants=12, trials=600), CURVE | {"half_life": T_S}),
     "apex": (Study("apex"), CURVE | {"shape": 0}),
     "weibull": (Study("weibull"), CURVE | {"shape": np.log(1.5)}),
     "sigma curve": (
@@ -60,6 +60,6 @@ def test_the_reference_posterior_is_that_of_brms(shared):
     for name, theirs in pd.read_csv(shared / "peers/brms_posterior.csv").groupby("parameter"):
         ours = fitted.draws[f"{name[3:]}_sd" if name.startswith("sd_") else f"{name}_coefficient"].T
         ours = np.exp(ours) if name == "sigma" else ours[order]
-        error = np.hypot(theirs["mcse"], ours.std(1) / mixing(ours, 2)[0] ** 0.5)
+        error = np.hypot(theirs["mcse"], ours.std(1) / ess_and_r_hat(ours, 2)[0] ** 0.5)
         assert (np.abs(ours.mean(1) - theirs["mean"]) < 4 * error).all(), name
         assert ours.std(1) == pytest.approx(theirs["sd"].to_numpy(), rel=0.15), name

@@ -35,7 +35,7 @@ def wandered(model, program):
     if run.rule:
         run.use(run.rules.of_size(run.rules.distinct_times))
     run.chains.digits, run.chains.step_size = 17, 0.02
-    run.output = run.chains.run(6, 0, 0.8, depth=3)
+    run.output = run.chains.tune(6, 0.8, depth=3)
     return run
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from asymreg.config.data import Data
+from asymreg.config.data import Data, Support
 from asymreg.config.form import Form
 from asymreg.config.model import Model
 from asymreg.config.sampling import Comparison, Sampling
@@ -103,7 +103,7 @@ class Analysis(Section):
         return len(SHARES if self.truncate == "auto" else self.truncate)
 
     @property
-    def support(self) -> Literal["real", "positive", "binary", "count"]:
+    def support(self) -> Support:
         """The outcomes that every model accepts."""
         supports = [FAMILIES[model.family].support for model in self.models.values()]
         return "positive" if "positive" in supports else supports[0]

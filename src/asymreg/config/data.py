@@ -7,6 +7,9 @@ from pydantic import model_validator
 from asymreg.config.section import Section, Text, Texts
 from asymreg.errors import suggest
 
+type Support = Literal["real", "positive", "binary", "count"]
+"""The outcomes that a family allows."""
+
 
 class Data(Section):
     """The files, their columns, and the rows to analyse."""

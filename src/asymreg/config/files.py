@@ -1,5 +1,6 @@
 """Configs as YAML files, and their faults in plain words."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from asymreg.config.analysis import FORMAT, Analysis
 from asymreg.errors import ConfigError
-from asymreg.paths import replacing
+from asymreg.paths import write_text
 
 
 class _Loader(yaml.SafeLoader):
@@ -90,5 +91,12 @@ def _changed(values: Any, changes: Any) -> Any:
 def save(config: BaseModel, path: Path) -> None:
     """Write every setting, defaults included, so that a later release's defaults cannot change the analysis."""
     text = yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+    write_text(path, text)
+
+
+def record(config: BaseModel, path: Path) -> None:
+    """Save the config, unless the file says the same already, perhaps with its owner's comments."""
+    with suppress(ConfigError):
+        if validate(type(config), read_yaml(path)) == config:
+            return
+    save(config, path)

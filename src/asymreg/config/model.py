@@ -84,6 +84,11 @@ class Model(Section):
         (name,) = self.curves
         return name
 
+    @property
+    def settles(self) -> bool:
+        """Whether a single model's curve has an asymptote and a half-life."""
+        return CURVES[self.curve].settles
+
 
 def _known(kind: str, word: str, valid: dict | tuple) -> str:
     name = word.strip().lower().replace("-", "_")

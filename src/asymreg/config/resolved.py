@@ -1,12 +1,9 @@
 """The config that is kept with an analysis's results, and can be run again from there."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from asymreg.config.analysis import Analysis
-from asymreg.config.files import load, save
-from asymreg.errors import ConfigError
 from asymreg.folder import Folder
 from asymreg.reading.locate import find_files
 
@@ -19,11 +16,3 @@ def resolve(config: Analysis, base: Path, folder: Folder) -> tuple[Analysis, lis
     files = [file for file in found if file.resolve() in named or root not in file.resolve().parents] or found
     names = [os.path.relpath(file.parent.resolve() / file.name, root) for file in files]
     return config.model_copy(update={"out": ".", "data": config.data.model_copy(update={"files": names})}), files
-
-
-def record(resolved: Analysis, path: Path) -> None:
-    """Save the config, unless the file says the same already, perhaps with its owner's comments."""
-    with suppress(ConfigError):
-        if load(path) == resolved:
-            return
-    save(resolved, path)

@@ -6,7 +6,7 @@ import numpy as np
 
 from asymreg.config.sampling import Sampling
 from asymreg.inference.gate import Convergence
-from asymreg.model.draws import Draws
+from asymreg.model.draws import Draws, count
 from asymreg.model.spec import Model
 
 
@@ -53,11 +53,11 @@ class Fit:
         slowest = self.convergence.slowest.rpartition("_")[0] or self.convergence.slowest
         remedy = (
             f"The data say too little about {slowest}: narrow its prior, or give it a simpler formula"
-            if self.convergence.divergences or self.convergence.ess_bulk < 0.02 * len(self.draws["a_coefficient"])
+            if self.convergence.divergences or self.convergence.ess_bulk < 0.02 * count(self.draws)
             else "Raise sampling.draws or sampling.retries"
         )
         return f"The {self.name} model did not converge ({'; '.join(self.convergence.faults)}). {remedy}."
 
     def __repr__(self) -> str:
         gate = "passed the gate" if self.passed else "failed the gate"
-        return f"<Fit {self.name}: {len(self.model.rows):,} rows, {len(self.draws['a_coefficient']):,} draws, {gate}>"
+        return f"<Fit {self.name}: {len(self.model.rows):,} rows, {count(self.draws):,} draws, {gate}>"

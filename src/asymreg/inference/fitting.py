@@ -14,9 +14,10 @@ from asymreg.errors import ToolError
 from asymreg.inference import gate, nodes, pilot, stan_input
 from asymreg.inference.fit import Effort, Fit
 from asymreg.inference.guide import Guide
+from asymreg.inference.mixing import convergence_of
 from asymreg.inference.sampler import Chains, Output
 from asymreg.inference.steps import draws_from, steps_of
-from asymreg.inference.working import Working, row_weights
+from asymreg.inference.working import Working
 from asymreg.model.draws import Draws, from_prior, thinned
 from asymreg.model.spec import Model
 from asymreg.toolchain.tools import cmdstan_version
@@ -24,6 +25,8 @@ from asymreg.toolchain.tools import cmdstan_version
 log = logging.getLogger("asymreg")
 TARGETS = (0.8, 0.92, 0.98, 0.995, 0.999)
 """The step size's target acceptance rate, at first and after each attempt that diverges."""
+BOLD, MANY_EFFECTS = 0.6, 200
+"""The first target for a model with this many effects. Their number limits its step, far short of divergence."""
 CHECKED_DRAWS = 200
 WARM_UP, SETTLING, TUNING, MOST_WARM_UPS = 100, 20, 50, 5
 WELL_TUNED = 3
@@ -63,7 +66,7 @@ def fit(model: Model, sampling: Sampling | None = None, seed: int = 1, name: str
             seed,
             draws,
             {},
-            gate.check(model, draws, sampling.chains, 0),
+            convergence_of(model, draws, sampling.chains, 0),
             Effort(1, None, None, None),
             versions,
         )
@@ -85,10 +88,12 @@ class Run:
 
     def __init__(self, model: Model, sampling: Sampling, rng: np.random.Generator, cores: int) -> None:
         self.model, self.sampling, self.rng, self.cores = model, sampling, rng, cores
-        self.rules = nodes.Rules(model, row_weights(model))
-        self.working = Working(model, self.rules.of_size(nodes.rough_size(model)))
+        self.working = Working(model)
+        self.rules = self.working.rules
         self.rule = self.working.rule if nodes.applies(model) and sampling.likelihood == "auto" else None
         self.output: Output = {}
+        effects = len(model.participants) * sum(term.Z.shape[1] for term in model.terms.values()) + len(model.items)
+        self.targets = (BOLD, *TARGETS[1:]) if effects >= MANY_EFFECTS else TARGETS
         names = [step.term.name for step in steps_of(model) if step.coefficients and step.term.name != model.extra]
         self.start(pilot.estimate(self.working, names))
 
@@ -115,7 +120,7 @@ class Run:
         """Take the likelihood from these pseudo-trials or, with none, trial by trial."""
         self.rule = rule
         self.chains.program = "pseudo_trials" if rule else "trials"
-        self.chains.data |= self.guide.at_nodes(Working(self.model, rule) if rule else self.working)
+        self.chains.data |= self.guide.at_nodes(self.working.at(rule) if rule else self.working)
         self.chains.data |= rule._asdict() if rule else stan_input.trial_by_trial(self.working)
 
     def draws(self) -> Draws:
@@ -124,18 +129,18 @@ class Run:
         )
 
     def explore(self, length: int, target: float, depth: int) -> None:
-        self.output = {name: z[:, SETTLING:] for name, z in self.chains.run(length, 0, target, depth).items()}
+        self.output = {name: z[:, SETTLING:] for name, z in self.chains.tune(length, target, depth).items()}
 
     def warm_up(self) -> None:
         """A first look improves the guide and sets the pseudo-trials. Short stretches then fit the coordinates."""
-        self.explore(WARM_UP, TARGETS[0], depth=5)
+        self.explore(WARM_UP, self.targets[0], depth=5)
         draws = self.draws()
         if self.rule:
             found = nodes.smallest_rule(self.rules, thinned(draws, 60), nodes.TOLERANCE / 2)
             self.rule = found[0] if found else None
         self.start(pilot.refined(self.guide.pilot, self.model, draws))
         for _ in range(MOST_WARM_UPS):
-            self.explore(WARM_UP, TARGETS[0], depth=7)
+            self.explore(WARM_UP, self.targets[0], depth=7)
             if self.chains.retune(self.output) < WELL_TUNED:
                 break
 
@@ -150,36 +155,36 @@ class Run:
         self.use(found[0] if found else None)
         return math.inf
 
+    def lengthen(self, length: int) -> None:
+        """Draw until each chain has this many."""
+        parts = [self.output] if self.output else []
+        parts += self.chains.draw(length - sum(part["lp__"].shape[1] for part in parts))
+        self.output = {name: np.concatenate([part.pop(name) for part in parts], axis=1) for name in list(parts[0])}
+
     def sample(self, name: str) -> tuple[Draws, gate.Convergence, Effort]:
         retries = 0 if self.model.settings.demonstration else self.sampling.retries
         care, length, attempts, carry_on = 0, self.sampling.draws, 0, False
         longest = MOST_GROWTH * length
         while True:
-            if carry_on:
-                more = self.chains.run(0, length - self.output["lp__"].shape[1], TARGETS[care])
-                self.output = {key: np.concatenate([values, more[key]], axis=1) for key, values in self.output.items()}
-            else:
-                self.output = self.chains.run(TUNING * (1 + care), length, TARGETS[care])
+            if not carry_on:
+                self.output = {}
+                self.chains.tune(TUNING * (1 + care), self.targets[care])
+            self.lengthen(length)
             draws, carry_on = self.draws(), False
             if (error := self.prove(draws)) == math.inf:
                 log.info("%s: too few pseudo-trials; sampling again with a finer likelihood", name)
                 continue
             attempts += 1
-            state = gate.check(self.model, draws, self.sampling.chains, int(self.output["divergent__"].sum()))
-            log.debug(
-                "%s step %.3f, %d gradients, nodes %s",
-                state,
-                self.chains.step_size,
-                self.chains.gradients,
-                self.rule and self.rule.t.shape[1],
-            )
+            state = convergence_of(self.model, draws, self.sampling.chains, int(self.output["divergent__"].sum()))
+            effort = Effort(attempts, self.rule.t.shape[1] if self.rule else None, error, self.targets[care])
+            log.debug("%s, %s, step %.3f, %d gradients", state, effort, self.chains.step_size, self.chains.gradients)
             stuck = attempts > 2 and state.r_hat > STUCK
             if not state.faults or attempts > retries or length == longest or stuck:
-                return draws, state, Effort(attempts, self.rule.t.shape[1] if self.rule else None, error, TARGETS[care])
+                return draws, state, effort
             log.info("%s: %s; sampling again", name, "; ".join(state.faults))
             if state.divergences:
                 care = min(care + 1, len(TARGETS) - 1)
-                self.chains.retune(self.chains.run(3 * WARM_UP, 0, TARGETS[care]))
+                self.chains.retune(self.chains.tune(3 * WARM_UP, self.targets[care]))
             else:
                 carry_on = True
             shortfall = 1.25 * gate.LEAST_ESS / max(min(state.ess_bulk, state.ess_tail), 1)

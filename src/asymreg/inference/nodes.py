@@ -12,7 +12,7 @@ import numpy as np
 
 from asymreg.model import likelihood, prediction
 from asymreg.model.defaults import rough_outcome
-from asymreg.model.draws import Draws, series_values
+from asymreg.model.draws import Draws, Values, series_values
 from asymreg.model.families import Binomial
 from asymreg.model.spec import Model
 
@@ -129,9 +129,9 @@ def _block_lanczos(x: np.ndarray, ones: np.ndarray, y: np.ndarray, size: int) ->
     return np.concatenate([ones[:, None], y[:, None], x[:, None] * basis], axis=1) @ basis.swapaxes(1, 2)
 
 
-def log_likelihood(model: Model, rule: PseudoTrials, draws: Draws) -> np.ndarray:
-    """For each draw, up to a constant."""
-    values, elapsed = series_values(model, draws), model.series["elapsed"].to_numpy()[:, None]
+def log_likelihood(model: Model, rule: PseudoTrials, values: Values) -> np.ndarray:
+    """For each draw of the series' values, up to a constant."""
+    elapsed = model.series["elapsed"].to_numpy()[:, None]
     values, total = prediction.with_rates(values), np.zeros(values["a"].shape[1])
     for t, u, v, spread in np.transpose(rule, (2, 0, 1))[..., None]:
         at = prediction.point(model, values, t, elapsed)
@@ -144,9 +144,9 @@ def log_likelihood(model: Model, rule: PseudoTrials, draws: Draws) -> np.ndarray
 
 def smallest_rule(rules: Rules, draws: Draws, tolerance: float, least: int = 0) -> tuple[PseudoTrials, float] | None:
     """The rule of fewest nodes whose error over these draws has an SD under `tolerance`, and that SD."""
-    exact = likelihood.total(rules.model, draws)
+    exact, values = likelihood.total(rules.model, draws), series_values(rules.model, draws)
     for size in (size for size in SIZES if size >= min(least, SIZES[-1])):
         rule = rules.of_size(size)
-        if (error := float(np.std(log_likelihood(rules.model, rule, draws) - exact))) < tolerance:
+        if (error := float(np.std(log_likelihood(rules.model, rule, values) - exact))) < tolerance:
             return rule, error
     return None

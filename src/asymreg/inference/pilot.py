@@ -10,6 +10,8 @@ from asymreg.model.draws import Draws, series_values, thinned
 from asymreg.model.spec import CARRIES_TO, Model
 
 ITERATIONS, EXAMPLES = 30, 20
+CLEARLY = 3
+"""The log mass by which a second mode must beat the first."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,21 @@ class Pilot:
 
 
 def estimate(working: Working, names: list[str]) -> Pilot:
+    """The better of two, where participants' levels may be their asymptotes or their departures from one asymptote.
+
+    If the curve is far from settled, each is a mode, and chains seldom cross from one to the other.
+    """
+    model = working.model
+    rivals = model.carries("a") and all(model.terms[name].Z.shape[1] for name in "ab")
+    usual, mass = _climb(working, names, "b" if rivals else "")
+    if rivals and model.curve.settles:
+        other, other_mass = _climb(working, names, "a")
+        return other if other_mass > mass + CLEARLY else usual
+    return usual
+
+
+def _climb(working: Working, names: list[str], small: str) -> tuple[Pilot, float]:
+    """From a start at which the effects on `small` hardly vary. Gives Laplace's approximation to the log mass too."""
     model = working.model
     design, coefficient_places, effect_places = _stacked_design(model, names)
     people, slots = _slots(model)
@@ -47,8 +64,8 @@ def estimate(working: Working, names: list[str]) -> Pilot:
         if name in ("a", "b") and model.family.has_sigma:
             reach[place] = reach[count:][effect_places.get(name, slice(0))] = np.inf
     guess = {name: np.exp(2 * priors.rough_normal(model.priors[f"sd_{name}"])[0]) for name in effect_places}
-    if model.carries("a") and {"a", "b"} <= guess.keys():
-        guess["b"] /= 10  # Where the data cannot tell, a participant's level is first taken to be a's effect.
+    if small:
+        guess[small] /= {"a": 100, "b": 10}[small]
     covariances = {name: guess[name] * np.eye(model.terms[name].Z.shape[1]) for name in effect_places}
 
     for iteration in range(ITERATIONS):
@@ -79,7 +96,13 @@ def estimate(working: Working, names: list[str]) -> Pilot:
             ) / (len(slots) + 2)
 
     evidence = precision - precision @ uncertainty @ precision
-    return Pilot(
+    mass = working.log_likelihood({name: theta[:, [place]] for place, name in enumerate(names)})
+    mass -= 0.5 * (np.sum(((beta - location) / scale) ** 2) + np.sum(effects @ precision * effects))
+    mass += 0.5 * (np.linalg.slogdet(covariance)[1] + np.linalg.slogdet(precision @ uncertainty)[1].sum())
+    for name, own in covariances.items():  # The density of an SD, and not of its log, which has no peak at zero.
+        log_sd = 0.5 * np.log(np.diag(own))
+        mass += np.sum(priors.log_density(model.priors[f"sd_{name}"], log_sd) - log_sd)
+    found = Pilot(
         names,
         theta,
         {name: beta[place] for name, place in coefficient_places.items()},
@@ -88,6 +111,7 @@ def estimate(working: Working, names: list[str]) -> Pilot:
         {name: evidence[:, place, place] for name, place in effect_places.items()},
         ((theta, design[..., :count] @ beta),),
     )
+    return found, float(mass)
 
 
 def refined(pilot: Pilot, model: Model, draws: Draws) -> Pilot:

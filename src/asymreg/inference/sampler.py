@@ -2,7 +2,9 @@
 
 import json
 import logging
+import math
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -18,6 +20,8 @@ from asymreg.toolchain.compiler import compiled
 
 Output = dict[str, np.ndarray]
 """Stan's variables and the sampler's statistics, each as [chain, draw, element]."""
+STRETCH = 6_000_000
+"""The most values of the coordinates, over all chains and draws, in one run of Stan."""
 LEAN = 0.75
 """The weight of the draws' spread, against the gradients', in a scale. Over a half, since rates have long tails."""
 
@@ -43,12 +47,32 @@ class Chains:
     variances: dict[str, np.ndarray] = field(default_factory=dict)
     gradients: int = 0
 
-    def run(self, tuning: int, draws: int, target: float, depth: int = 10) -> Output:
-        """`tuning` iterations that adapt the step size, then `draws`. With no draws, the tuning iterations are kept."""
+    def tune(self, iterations: int, target: float, depth: int = 10) -> Output:
+        """Adapt one step size for all the chains. Gives every iteration, with its `gradient`."""
+        only_the_step = {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": iterations}
+        output = self._run(
+            iter_warmup=iterations,
+            iter_sampling=2,  # CmdStanPy cannot read fewer.
+            save_warmup=True,
+            save_diagnostics=True,
+            adapt_delta=target,
+            max_treedepth=depth,
+            **only_the_step,
+        )
+        self.step_size = float(np.exp(np.log(output["stepsize__"][:, -1]).mean()))
+        return output
+
+    def draw(self, count: int) -> Iterator[Output]:
+        """`count` more draws from each chain, in stretches, so that Stan's whole table is never held at once."""
+        most = max(STRETCH // sum(z.size for z in self.position.values()), 50)
+        for stretch in np.array_split(np.arange(count), math.ceil(count / most)):
+            output = self._run(iter_warmup=0, iter_sampling=len(stretch), adapt_engaged=False)
+            needed = (name for name in output if not name.startswith("z_"))
+            yield {name: output[name].astype(np.float32 if name.endswith("effect") else float) for name in needed}
+
+    def _run(self, **options: Any) -> Output:
         count = len(self.position["z_population"])
         metric = np.concatenate([self.variances.get(name, np.ones(z.shape[1])) for name, z in self.position.items()])
-        adaptation: dict[str, Any] = {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": tuning}
-        adaptation["adapt_delta"] = target
         with tempfile.TemporaryDirectory(prefix="asymreg-chains-") as folder:
             try:
                 starts = [{name: z[chain] for name, z in self.position.items()} for chain in range(count)]
@@ -58,36 +82,23 @@ class Chains:
                     parallel_chains=min(self.cores, count),
                     seed=int(self.rng.integers(2**31)),
                     inits=[_written(start, Path(folder, f"start{chain}.json")) for chain, start in enumerate(starts)],
-                    iter_warmup=tuning,
-                    iter_sampling=max(draws, 2),  # CmdStanPy cannot read fewer.
-                    save_warmup=not draws,
-                    save_diagnostics=not draws,
-                    max_treedepth=depth,
                     inv_metric=metric,
                     step_size=self.step_size,
-                    adapt_engaged=tuning > 0,
-                    **(adaptation if tuning else {}),
                     sig_figs=self.digits,
                     refresh=20,  # A sampler whose parent is killed dies when it next prints.
                     output_dir=folder,
                     show_progress=False,
+                    **options,
                 )
-                table = result.draws(inc_warmup=not draws).swapaxes(0, 1)
+                table = result.draws(inc_warmup="save_warmup" in options).swapaxes(0, 1)
                 gradients = [_last_columns(path, len(metric)) for path in result.diagnostic_files or ()]
             except (RuntimeError, ValueError, OSError) as error:
                 raise ToolError(_crash_report(Path(folder), error)) from error
         variables = result.metadata.stan_vars | result.metadata.method_vars
         output = {name: table[:, :, variable.start_idx : variable.end_idx] for name, variable in variables.items()}
-        if gradients:
-            output["gradient"] = np.array(gradients)
         self.position = {name: output[name][:, -1].copy() if z.size else z for name, z in self.position.items()}
-        self.step_size = float(np.exp(np.log(output["stepsize__"][:, -1]).mean()))
         self.gradients += int(output["n_leapfrog__"].sum())
-        if not draws:
-            return output
-        # Draws pile up over retries, so copy out what is needed, and let the whole table go.
-        needed = (name for name in output if not name.startswith("z_"))
-        return {name: output[name].astype(np.float32 if name.endswith("effect") else float) for name in needed}
+        return output | {"gradient": np.array(gradients)} if gradients else output
 
     def retune(self, output: Output) -> float:
         """Fit the coordinates to a tuning run. Returns the largest factor by which a population scale was wrong.

@@ -10,11 +10,6 @@ from asymreg.model.spec import build
 LEAST_TIMES = 3
 
 
-def count(config: Analysis) -> int:
-    """How many refits the config asks for. It takes no data to know."""
-    return config.truncations
-
-
 def refit(rows: pd.DataFrame, config: Analysis, place: int, cores: int | None = None) -> tuple[float, Fit | None]:
     """The `place`th cut-off, from 0, and the lead model's fit to the kept trials up to it, if there are enough.
 

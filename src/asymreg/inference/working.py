@@ -1,12 +1,12 @@
 """A normal approximation to the likelihood, for the pilot and the sampler's guide. No result depends on it."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from asymreg.inference.nodes import PseudoTrials
+from asymreg.inference.nodes import PseudoTrials, Rules, log_likelihood, rough_size
 from asymreg.model import prediction
 from asymreg.model.defaults import rough_outcome
 from asymreg.model.draws import Values
@@ -21,15 +21,11 @@ class Slopes(NamedTuple):
     score: np.ndarray
 
 
-@dataclass
 class Working:
     """Families that are not normal are treated as a normal of the same spread."""
 
-    model: Model
-    rule: PseudoTrials
-
-    def __post_init__(self) -> None:
-        model, count = self.model, len(self.model.rows)
+    def __init__(self, model: Model) -> None:
+        self.model, count = model, len(model.rows)
         self.residuals = _residuals(model)
         self.spread = float(self.residuals.std()) or 1.0
         self.sigma_share = {"nu": 0.85, "tau": 0.55}.get(model.extra or "", 1.0)
@@ -39,15 +35,24 @@ class Working:
         rough = {"nu": (2.0, 0.3), "tau": (np.log(0.8 * self.spread), 2 / np.sqrt(count)), "shift": (0.0, 0.3)}
         self.extra = rough.get(model.extra or "", (0.0, 1.0))
         """A location and scale for the third parameter."""
-        if model.autoregressive:
-            self._allow_for_autocorrelation()
+        self.rules = Rules(model, self._allow_for_autocorrelation() if model.autoregressive else 1.0)
+        self.rule = self.rules.of_size(rough_size(model))
 
-    def _allow_for_autocorrelation(self) -> None:
-        phi, follows = _autocorrelation(self.model), self.model.columns["earlier"] >= 0
+    def at(self, rule: PseudoTrials) -> Self:
+        """The same approximation, on other pseudo-trials."""
+        other = copy(self)
+        other.rule = rule
+        return other
+
+    def _allow_for_autocorrelation(self) -> np.ndarray:
+        """Gives the rows' weights: a trial's first and last samples say more about its level than those between."""
+        phi, follows = _autocorrelation(self.model, self.residuals), self.model.columns["earlier"] >= 0
         length = len(follows) / np.count_nonzero(~follows)
         self.sigma_share = np.sqrt(1 - phi**2)
         self.worth = (length * (1 - phi) + 2 * phi) / (length * (1 + phi))
         self.extra = (np.arctanh(phi), 1 / np.sqrt((1 + follows.sum()) * (1 - phi**2)))
+        weights = 1 - phi + phi * ~follows + phi * ~np.roll(follows, -1)
+        return weights / weights.mean()
 
     def curves(self, values: Values) -> np.ndarray:
         """mu and log sigma at the pseudo-trials, from values that are [series, 1]."""
@@ -68,6 +73,11 @@ class Working:
             score = [u * (v - u * p) * learnt / p, 0 * u]
         return Slopes(value, np.array(information), np.array(score))
 
+    def log_likelihood(self, values: Values) -> float:
+        """Up to a constant, from values that are [series, 1]."""
+        wider = {name: values[name] - np.log(self.sigma_share) for name in ("sigma", "sigma_b") if name in values}
+        return self.worth * log_likelihood(self.model, self.rule, values | wider).item()
+
     def linearised(self, names: list[str], theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each series' information [series, P, P] and score [series, P] for these parameters, at theta [series, P]."""
         values = {name: theta[:, [place]] for place, name in enumerate(names)}
@@ -80,24 +90,15 @@ class Working:
         return (gradient * information[..., None]).swapaxes(1, 2) @ gradient, np.vecmat(score, gradient)
 
 
-def row_weights(model: Model) -> np.ndarray | float:
-    """With AR(1) errors, the first and last samples of a trial say more about its level than those between."""
-    if not model.autoregressive:
-        return 1.0
-    phi, follows = _autocorrelation(model), model.columns["earlier"] >= 0
-    weights = 1 - phi + phi * ~follows + phi * ~np.roll(follows, -1)
-    return weights / weights.mean()
-
-
 def _residuals(model: Model) -> np.ndarray:
     """About each series' mean."""
     y, series = rough_outcome(model.rows, model.settings), model.row_series
     return y - (np.bincount(series, y) / np.bincount(series).clip(1))[series]
 
 
-def _autocorrelation(model: Model) -> float:
+def _autocorrelation(model: Model, residuals: np.ndarray) -> float:
     """The best of a grid, where each series has its own level and its own SD."""
-    series, earlier, residuals = model.row_series, model.columns["earlier"], _residuals(model)
+    series, earlier = model.row_series, model.columns["earlier"]
     follows, counts = earlier >= 0, np.bincount(series)
 
     def log_likelihood(phi: float) -> float:

@@ -1,4 +1,4 @@
-"""The defaults that scale with the data, so that seconds and milliseconds give one answer."""
+"""What settings leave open: formulas, and t_s and priors, which scale with the data so that units do not matter."""
 
 import math
 
@@ -7,8 +7,11 @@ import pandas as pd
 
 from asymreg.config.model import Model as Settings
 from asymreg.config.priors import CURVE_PARAMETERS, Prior
+from asymreg.model import formula
 from asymreg.model.curves import CURVES
 from asymreg.model.families import FAMILIES, Point
+from asymreg.model.formula import Formula
+from asymreg.trials import COVARIATE
 
 
 def rough_outcome(rows: pd.DataFrame, settings: Settings) -> np.ndarray:
@@ -19,7 +22,13 @@ def rough_outcome(rows: pd.DataFrame, settings: Settings) -> np.ndarray:
     return family.link(y, Point(y, y, np.zeros(()), y.min()))
 
 
-def time_scale(rows: pd.DataFrame, settings: Settings) -> float:
+def scaled(rows: pd.DataFrame, settings: Settings) -> tuple[Settings, dict[str, Prior]]:
+    """The settings with t_s, and every prior: the user's, or else those that suit these rows."""
+    settings = settings.model_copy(update={"t_s": settings.t_s or _half_life(rows, settings)})
+    return settings, _priors(rows, settings) | {key: Prior.parse(key, text) for key, text in settings.priors.items()}
+
+
+def _half_life(rows: pd.DataFrame, settings: Settings) -> float:
     """A rough half-life: the posterior mean log of one shared by all, with a wide prior at an eighth of the span."""
     y, t = rough_outcome(rows, settings), rows["time"].to_numpy(float)
     series = rows.groupby(["participant", "condition"], observed=True).ngroup().to_numpy()
@@ -40,7 +49,7 @@ def time_scale(rows: pd.DataFrame, settings: Settings) -> float:
     return _rounded(math.exp(weights @ grid / weights.sum()), 2)
 
 
-def priors(rows: pd.DataFrame, settings: Settings) -> dict[str, Prior]:
+def _priors(rows: pd.DataFrame, settings: Settings) -> dict[str, Prior]:
     """A prior for every key that any model could use. `settings` has t_s."""
     location, spread = 0.0, 1.0
     level = Prior("normal", (0.0, 2.0))
@@ -72,9 +81,31 @@ def _departure(rows: pd.DataFrame, settings: Settings) -> float:
     The two can be told apart only so far as the curve has run its course. With a wide prior, a slow curve has a second
     mode, in which everyone has one far asymptote and all their differences are departures from it.
     """
-    if not (settings.carry_over and CURVES[settings.curve].settles and settings.t_s):
+    if not (settings.carry_over and settings.settles and settings.t_s):
         return 1.0
     return max((1 - 0.5 ** (float(rows["time"].max()) / settings.t_s)) ** 3, 0.05)
+
+
+def formulas(rows: pd.DataFrame, settings: Settings, factors: list[str], covariates: list[str]) -> dict[str, Formula]:
+    """A formula for each parameter that the model has. Covariates that are constant in a series enter a, b and r."""
+    family, curve = FAMILIES[settings.family], CURVES[settings.curve]
+    cells, constant = (frozenset(factors),), Formula((frozenset(),))
+    levels = rows.groupby(["participant", "condition"], observed=True)
+    steady = tuple(frozenset([name]) for name in covariates if levels[COVARIATE + name].nunique().max() == 1)
+    varying = Formula(cells, cells)
+    found = {name: constant if name == "shape" else Formula(cells + steady, cells) for name in curve.parameters}
+    if settings.start is not None:
+        found.pop("b", None)
+    if settings.reset and settings.curve != "stationary":
+        found["reset"] = constant
+    if settings.sigma_curve:
+        found |= {"sigma_r": Formula(cells)} | dict.fromkeys(("sigma", "sigma_b"), Formula(cells, (frozenset(),)))
+    elif family.has_sigma:
+        found["sigma"] = varying if settings.errors == "ar1" else constant
+    if extra := "phi" if settings.errors == "ar1" else family.extra:
+        found[extra] = constant
+    written = {name: formula.parse(text, factors, covariates) for name, text in settings.formulas.items()}
+    return {name: written.get(name, default) for name, default in found.items()}
 
 
 def _rounded(value: float, digits: int) -> float:

@@ -6,12 +6,13 @@ it is used, since reading a config needs this table and should be quick.
 
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray as Array
 from numpy.random import Generator
 
+from asymreg.config.data import Support
 from asymreg.model.curves import inverse_logit, softplus
 
 LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
@@ -35,7 +36,7 @@ class Family:
 
     code: int = 1
     """Its number in Stan."""
-    support: Literal["real", "positive", "binary", "count"] = "real"
+    support: Support = "real"
     centre: str = "mean"
     """What the curve is of, in the outcome's units."""
     extra: str | None = None

@@ -11,7 +11,7 @@ from asymreg import limits
 from asymreg.config.model import Model as Settings
 from asymreg.config.priors import Prior
 from asymreg.errors import ConfigError
-from asymreg.model import defaults, formula
+from asymreg.model import defaults
 from asymreg.model.curves import CURVES, Curve
 from asymreg.model.design import Design, participant_design, population_design
 from asymreg.model.families import FAMILIES, Family, Point
@@ -123,9 +123,6 @@ class Model:
         """The same parameters and priors, with these rows alone as data."""
         return replace(self, rows=self.rows[chosen], row_series=self.row_series[chosen])
 
-    def with_outcomes(self, y: np.ndarray) -> Self:
-        return replace(self, rows=self.rows.assign(y=y))
-
 
 def build(rows: pd.DataFrame, settings: Settings) -> Model:
     """The model of these kept trials. `settings` has one curve; what it leaves open is scaled to the rows."""
@@ -149,7 +146,7 @@ def build(rows: pd.DataFrame, settings: Settings) -> Model:
     }
     scaling = {name: (float(values.mean()), float(values.std(ddof=0)) or 1.0) for name, values in covariates.items()}
 
-    formulas = _formulas(
+    formulas = defaults.formulas(
         rows, settings, [str(column).removeprefix(FACTOR) for column in factor_columns], list(covariates)
     )
     named = [name for name in covariates if any(name in each.variables for each in formulas.values())]
@@ -164,8 +161,7 @@ def build(rows: pd.DataFrame, settings: Settings) -> Model:
     grouped = keys.groupby(list(keys))
     series = grouped.size().index.to_frame(index=False)
 
-    settings = settings.model_copy(update={"t_s": settings.t_s or defaults.time_scale(rows, settings)})
-    chosen = defaults.priors(rows, settings) | {key: Prior.parse(key, text) for key, text in settings.priors.items()}
+    settings, chosen = defaults.scaled(rows, settings)
     terms = {name: _term(name, each, conditions, series, chosen) for name, each in formulas.items()}
     remedy = "Give numbers as covariates, not in `by`, or set simpler formulas, as `r: condition + (1 | participant)`."
     effects = sum(term.Z.shape[1] for term in terms.values())
@@ -177,28 +173,6 @@ def build(rows: pd.DataFrame, settings: Settings) -> Model:
         settings.model_copy(update=filled), rows, grouped.ngroup().to_numpy(), series, conditions, terms, used, scaling,
         trial_covariates, float(rows["time"].max()) or 1.0, float(rows["y"].min()),
     )  # fmt: skip
-
-
-def _formulas(rows: pd.DataFrame, settings: Settings, factors: list[str], covariates: list[str]) -> dict[str, Formula]:
-    """A formula for each parameter that the model has. Covariates that are constant in a series enter a, b and r."""
-    family, curve = FAMILIES[settings.family], CURVES[settings.curve]
-    cells, constant = (frozenset(factors),), Formula((frozenset(),))
-    levels = rows.groupby(["participant", "condition"], observed=True)
-    steady = tuple(frozenset([name]) for name in covariates if levels[COVARIATE + name].nunique().max() == 1)
-    varying = Formula(cells, cells)
-    formulas = {name: constant if name == "shape" else Formula(cells + steady, cells) for name in curve.parameters}
-    if settings.start is not None:
-        formulas.pop("b", None)
-    if settings.reset and settings.curve != "stationary":
-        formulas["reset"] = constant
-    if settings.sigma_curve:
-        formulas |= {"sigma_r": Formula(cells)} | dict.fromkeys(("sigma", "sigma_b"), Formula(cells, (frozenset(),)))
-    elif family.has_sigma:
-        formulas["sigma"] = varying if settings.errors == "ar1" else constant
-    if extra := "phi" if settings.errors == "ar1" else family.extra:
-        formulas[extra] = constant
-    written = {name: formula.parse(text, factors, covariates) for name, text in settings.formulas.items()}
-    return {name: written.get(name, default) for name, default in formulas.items()}
 
 
 def _term(name: str, terms: Formula, conditions: pd.DataFrame, series: pd.DataFrame, chosen: dict[str, Prior]) -> Term:

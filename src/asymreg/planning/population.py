@@ -126,9 +126,10 @@ def _refuse_unsuitable(fit: Fit) -> None:
 
 def _without_defaults(model: Model) -> Settings:
     """A bare fit does not record what its user set. What equals a default is taken to be one."""
-    settings, scaled = model.settings, defaults.priors(model.rows, model.settings)
+    settings = model.settings
+    usual, scaled = defaults.scaled(model.rows, settings.model_copy(update={"t_s": None, "priors": {}}))
     priors = {key: text for key, text in settings.priors.items() if text != str(scaled[key])}
-    t_s = None if model.t_s == defaults.time_scale(model.rows, settings) else model.t_s
+    t_s = None if model.t_s == usual.t_s else model.t_s
     return settings.model_copy(update={"priors": priors, "t_s": t_s})
 
 

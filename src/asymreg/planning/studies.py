@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from asymreg.config.plan import Planning
-from asymreg.config.priors import Prior
 from asymreg.errors import ConfigError
 from asymreg.inference.fitting import fit
 from asymreg.model import defaults, prediction
@@ -112,16 +111,12 @@ class Simulator:
     def quick(self, study: Study, design: Design) -> dict[str, float]:
         """The approximate analysis, with t_s and default priors taken from this design's own rows."""
         population, codes, rows = self.population, self.question.codes, study.part(design)
-        analysis, first = population.analysis, rows.iloc[:SCALING_ROWS]
-        priors = defaults.priors(first, analysis) | {
-            key: Prior.parse(key, text) for key, text in analysis.priors.items()
-        }
-        t_s = analysis.t_s or defaults.time_scale(first, analysis)
-        model = replace(population.model, settings=analysis.model_copy(update={"t_s": t_s}))
+        analysis, priors = defaults.scaled(rows.iloc[:SCALING_ROWS], population.analysis)
+        model = replace(population.model, settings=analysis)
 
         paired = bool((population.schedule.shares[:, codes] > 0).all(1).any())
         series = [self._series(study, rows, design[0], code) for code in codes]
-        sample = reduced(series, paired, t_s * (0.1 if model.curve.steep else 0.5))
+        sample = reduced(series, paired, model.t_s * (0.1 if model.curve.steep else 0.5))
         rng = np.random.default_rng([self.settings.seed, study.number, *design])
         values = Approximation(model, codes, sample, priors).posterior(rng, of_rates=self.question.in_logs)
         known = {name: study.values[name][0, 0] for name in [model.extra] if name}

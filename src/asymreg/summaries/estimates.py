@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from asymreg.inference.fit import Fit
-from asymreg.inference.gate import mixing
-from asymreg.model.draws import series_values, thinned
+from asymreg.inference.mixing import ess_and_r_hat
+from asymreg.model.draws import count, series_values, thinned
 from asymreg.summaries.intervals import describe
 from asymreg.summaries.quantities import AT_THE_START, ON_LOG_SCALE, quantities, reported, start_is_extrapolated
 
@@ -41,7 +41,7 @@ def estimates(fit: Fit) -> pd.DataFrame:
 
     tables = []
     for name, labels, values in blocks:
-        ess, r_hat = mixing(values, fit.sampling.chains)
+        ess, r_hat = ess_and_r_hat(values, fit.sampling.chains)
         columns = describe(values, name in ON_LOG_SCALE) | {"ess_bulk": ess, "r_hat": r_hat}
         tables.append(pd.DataFrame({"model": fit.name, "quantity": name, "condition": labels} | columns))
     return _withheld(fit, pd.concat(tables, ignore_index=True), ["condition"])
@@ -93,7 +93,7 @@ def participants(fit: Fit) -> pd.DataFrame:
 
 def diagnostics(fit: Fit) -> pd.DataFrame:
     """One row: the gate's measures, and the effort that it took."""
-    size = {"rows": len(fit.model.rows), "draws": len(fit.draws["a_coefficient"]), "t_s": fit.model.t_s}
+    size = {"rows": len(fit.model.rows), "draws": count(fit.draws), "t_s": fit.model.t_s}
     return pd.DataFrame(
         [
             {"model": fit.name, "passed_gate": fit.passed}
