@@ -11,8 +11,7 @@ from asymreg.config.analysis import Analysis
 from asymreg.config.model import Model as Settings
 from asymreg.model import simulation
 from asymreg.model.spec import Model, build
-from asymreg.reading.files import read_table
-from asymreg.reading.prepare import prepare
+from asymreg.reading.prepare import read_trials
 
 SELF_REFERENCE = "self-reference/Haciahmet_2023_Psy_Exp1_Clean.csv"
 SELF_REFERENCE_COLUMNS = {
@@ -35,7 +34,7 @@ REFERENCE: dict[str, Any] = {
 def from_file(folder: Path, pattern: str, columns: dict[str, Any], **model: Any) -> Model:
     """The last model of an analysis with these settings, and otherwise the defaults."""
     config = Analysis.model_validate({"data": columns, "model": {"curves": ["asymptotic"]} | model})
-    trials = prepare(read_table(sorted(folder.glob(pattern)), config.data), config.data, config.support)
+    trials = read_trials(sorted(folder.glob(pattern)), config)
     return build(trials.kept, list(config.models.values())[-1])
 
 

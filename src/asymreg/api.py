@@ -1,7 +1,6 @@
 """The analyses from Python. They run the workflow's own stages, one after another, with no Snakemake."""
 
 import math
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -32,6 +31,7 @@ from asymreg.stages.fit import fit_and_drop, fit_one
 from asymreg.stages.summarise import summarise
 from asymreg.stages.truncate import truncate
 from asymreg.summaries import files as table_files
+from asymreg.terminal import say
 from asymreg.trials import Trials
 
 # Each option's section of the config; "" is the top level.
@@ -98,7 +98,7 @@ def fit(
         steps = list(_steps(config, folder, cores or available_cores()))
         for place, (doing, step) in enumerate(steps, 1):
             if not quiet:
-                print(f"[{place}/{len(steps)}] {doing}", file=sys.stderr, flush=True)
+                say(f"[{place}/{len(steps)}] {doing}")
             step()
         return _result(config, folder)
 

@@ -19,3 +19,8 @@ def within(count: int, most: int, what: str, remedy: str, where: str = "The data
     """Refuse `count` of `what` if that is more than `most`."""
     if count > most:
         raise DataError(f"{where}: {count:,} {what} are more than the limit of {most:,}. {remedy}")
+
+
+def evenly(count: int, most: int) -> list[int]:
+    """The places of all `count` things or, if they are too many, of `most` evenly spaced from first to last."""
+    return [round(place * (count - 1) / max(min(count, most) - 1, 1)) for place in range(min(count, most))]

@@ -9,6 +9,7 @@ import pandas as pd
 from asymreg.paths import replacing
 from asymreg.trials import FACTOR
 
+type Tables = dict[str, pd.DataFrame]
 TEXT_COLUMNS = {
     *("participant", "condition", "model", "curve", "quantity", "parameter", "contrast", "verdict", "reason"),
     *("excluded", "file", "item", "level", "name", "first", "second", "versus", "reference", "note"),
@@ -55,6 +56,6 @@ def read_csv(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
     return frame.rename(columns=_unguard)
 
 
-def read_folder(folder: Path) -> dict[str, pd.DataFrame]:
+def read_folder(folder: Path) -> Tables:
     """Every table in a folder, by its file's stem."""
     return {file.stem: read_csv(file) for file in folder.glob("*.csv")}

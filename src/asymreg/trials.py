@@ -7,7 +7,7 @@ from typing import Self
 
 import pandas as pd
 
-from asymreg.paths import replacing
+from asymreg.paths import write_parquet
 
 FACTOR = "factor:"
 COVARIATE = "covariate:"
@@ -46,10 +46,7 @@ class Trials:
         return self.table[self.table["excluded"] == ""].reset_index(drop=True)
 
     def save(self, path: Path) -> None:
-        table = self.table.copy(deep=False)
-        table.attrs = {"about": json.dumps({"not_trials": self.not_trials, "notes": self.notes})}
-        with replacing(path) as scratch:
-            table.to_parquet(scratch, index=False)
+        write_parquet(self.table, path, about=json.dumps({"not_trials": self.not_trials, "notes": self.notes}))
 
     @classmethod
     def load(cls, path: Path) -> Self:

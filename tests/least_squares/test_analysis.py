@@ -7,8 +7,8 @@ import pytest
 from asymreg.config.form import Form
 from asymreg.errors import ConfigError, DataError
 from asymreg.figures.form import draw
-from asymreg.least_squares.analysis import FILES, FormResult, analyse
-from asymreg.least_squares.result import SETTINGS, TABLES
+from asymreg.least_squares.analysis import analyse
+from asymreg.least_squares.result import FILES, SETTINGS, TABLES, FormResult
 from asymreg.report.form import gather, write
 from asymreg.report.render import fill
 from asymreg.trials import Trials

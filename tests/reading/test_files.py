@@ -7,7 +7,7 @@ import pytest
 from asymreg import limits
 from asymreg.config.data import Data
 from asymreg.errors import DataError
-from asymreg.reading.files import Raw, from_frame, read_table
+from asymreg.reading.files import from_frame, read_table
 
 
 def text(change=lambda content: content, encoding="utf-8", **options):
@@ -180,11 +180,10 @@ def test_text_and_errors_among_a_workbooks_numbers(cell, message, trials_of, tmp
         trials_of(tmp_path / "a.xlsx", participant=None, by=[])
 
 
-def test_a_frame_is_unchanged_and_only_used_columns_are_saved(study, tmp_path):
+def test_a_frame_is_unchanged_and_only_used_columns_are_kept(study):
     frame = study.set_index("subject").assign(name="private")
     before = frame.copy()
-    from_frame(frame, Data(outcome="RT", participant="subject")).save(tmp_path / "raw.parquet")
-    raw = Raw.load(tmp_path / "raw.parquet")
+    raw = from_frame(frame, Data(outcome="RT", participant="subject"))
     pd.testing.assert_frame_equal(frame, before)
     assert list(raw.cells) == ["RT", "subject", "acc"]
     assert raw.cells["RT"].astype(float).tolist() == study["rt"].tolist()

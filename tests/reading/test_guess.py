@@ -1,18 +1,17 @@
 import pytest
 import yaml
 
-from asymreg.config.data import Data
-from asymreg.reading.files import read_table
-from asymreg.reading.guess import SUPPORT, draft_config
+from asymreg.config.analysis import Analysis
+from asymreg.reading.guess import draft_config
 from asymreg.reading.locate import find_files
-from asymreg.reading.prepare import prepare
+from asymreg.reading.prepare import read_trials
 
 
 def run_draft(paths, base):
     config = yaml.safe_load(draft_config(paths, base))
     assert set(config) == {"format", "out", "data", "model"}
-    data = Data(**config["data"])
-    return data, prepare(read_table(find_files(data.files, base), data), data, SUPPORT[config["model"]["family"]])
+    config = Analysis(**config)
+    return config.data, read_trials(find_files(config.data.files, base), config)
 
 
 @pytest.mark.parametrize(

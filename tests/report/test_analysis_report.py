@@ -8,8 +8,10 @@ from html.parser import HTMLParser
 import made_up
 import numpy as np
 import pytest
+from simulated import with_outcomes
 
 from asymreg.figures import analysis as figures
+from asymreg.folder import Folder
 from asymreg.model.simulation import r_for
 from asymreg.report import analysis as report
 from asymreg.report.render import fill
@@ -43,8 +45,8 @@ DRAWN = ("bernoulli", "linear", "lone", "prior")
 
 def written(study, folder, drawn=False):
     """The report's text. The tables go by way of their files."""
-    files.save(study.tables(), folder)
-    tables = files.load(folder)
+    files.save(study.tables(), Folder(folder))
+    tables = files.load(Folder(folder))
     for name in figures.FIGURES if drawn else ():
         if figures.make(name, tables, study.config):
             (folder / f"{name}.png").touch()
@@ -81,7 +83,7 @@ def test_a_flat_curve_has_no_half_life(tmp_path):
     text = written(made_up.study(model=ONE, truth={"a": [2, 1]}), tmp_path)
     assert "In the x condition, the average y stayed about the same" in text
     assert re.search(r"\| x \| no change \|[^|]+\|[^|]+\|[^|]+\| – \|", text)
-    halves = files.load(tmp_path)["estimates"].query("quantity == 'half_life'")
+    halves = files.load(Folder(tmp_path))["estimates"].query("quantity == 'half_life'")
     assert (halves["note"] != "").tolist() == [True, False]
 
 
@@ -99,7 +101,7 @@ def test_a_fit_that_failed_the_gate_gives_no_number(tmp_path):
     assert "7 divergent transitions" in text
     assert "What to change" in text
     assert not re.search(r"\d \[", text)
-    tables = files.load(tmp_path)
+    tables = files.load(Folder(tmp_path))
     for name in ("estimates", "contrasts", "participants", "settling", "trials_needed"):
         rows = tables[name].query("model == 'asymptotic'") if "model" in tables[name] else tables[name]
         assert rows["hdi_low"].isna().all()
@@ -111,7 +113,7 @@ def test_a_wrong_curve_and_a_wrong_family_are_named(tmp_path):
     model = study.lead.model
     wave = 0.25 * np.sin(model.columns["time"] / 4) * (model.rows["condition"] == "x")
     skew = np.random.default_rng(0).exponential(0.5, len(wave)) - 0.5
-    bent = replace(study.lead, model=model.with_outcomes(model.columns["y"] + 2 * wave + skew))
+    bent = replace(study.lead, model=with_outcomes(model, model.columns["y"] + 2 * wave + skew))
     text = written(replace(study, fits={"asymptotic": bent}), tmp_path)
     assert re.search("fits badly in the x condition|In the x condition, y both rose and fell", text)
     assert "The normal family has the wrong skew" in text
@@ -147,6 +149,6 @@ def test_users_text_stays_text_and_nothing_else_leaks(tmp_path):
     assert re.search(r'class="methods">(.*?)</div>', source, re.DOTALL)[1].count("<p>") == 1
     prose = re.sub(r'"data:[^"]*"', "", source)
     assert not any(word in prose for word in ("surname", "Private", "tries", str(tmp_path), "asymreg-report-"))
-    files.save(result.tables, tmp_path)
+    files.save(result.tables, Folder(tmp_path))
     assert not any(re.search(r'(^|,)"?[=@]', path.read_text("utf-8-sig"), re.M) for path in tmp_path.rglob("*.csv"))
-    assert set(files.load(tmp_path)["verdicts"]["condition"]) == set(levels)
+    assert set(files.load(Folder(tmp_path))["verdicts"]["condition"]) == set(levels)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import made_up
 import numpy as np
 import pytest
+from simulated import with_outcomes
 
 from asymreg.model.families import FAMILIES
 from asymreg.summaries.evidence import Evidence
@@ -82,7 +83,7 @@ def test_fatigue_is_seen_however_few_participants_there_are(people):
     fit = lead(people, 200)
     tired = fit.model.columns["y"] + (fit.model.columns["time"] / 200) ** 4
     assert list(verdicts(fit)["verdict"]) == ["reached"]
-    assert list(verdicts(replace(fit, model=fit.model.with_outcomes(tired)))["verdict"]) == ["non_monotonic"]
+    assert list(verdicts(replace(fit, model=with_outcomes(fit.model, tired)))["verdict"]) == ["non_monotonic"]
 
 
 def test_two_times_show_a_change_but_not_whether_it_settles():

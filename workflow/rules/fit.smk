@@ -16,6 +16,7 @@ rule compile:
         RUN
 
 
+# Curves with a rate take longest, so they and the truncated refits start first.
 rule fit:
     input:
         COMPILED,
@@ -25,7 +26,7 @@ rule fit:
         HERE.score("{model}"),
     log:
         HERE.log("fit_{model}"),
-    priority: 1
+    priority: lambda wildcards: 2 * entry(wildcards).config.models[wildcards.model].settles
     threads: fit_threads
     resources:
         **FITTING,
@@ -83,6 +84,7 @@ rule truncate:
         estimates=HERE.truncated("{place}"),
     log:
         HERE.log("truncate_{place}"),
+    priority: 1
     threads: fit_threads
     resources:
         **FITTING,

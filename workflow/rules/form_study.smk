@@ -15,7 +15,7 @@ rule form_study_simulate:
     resources:
         **needs(mem_mb=2000, minutes=10 + 50 * SIZE),
     params:
-        **call("asymreg.least_squares.study:run", seed=1, size=SIZE),
+        **call("asymreg.studies.form:run", seed=1, size=SIZE),
     shell:
         RUN
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from asymreg.cli import launch, summary
 from asymreg.config.analysis import Analysis
-from asymreg.config.files import load, save, validate
-from asymreg.config.resolved import record, resolve
+from asymreg.config.files import load, record, save, validate
+from asymreg.config.resolved import resolve
 from asymreg.errors import ConfigError
 from asymreg.folder import Folder
-from asymreg.paths import replacing
+from asymreg.paths import write_text
 from asymreg.reading.locate import find_files
 from asymreg.stages.validate import checked
 from asymreg.workflow import ownership
@@ -49,8 +49,7 @@ def analyse(config: Analysis, base: Path, folder: Folder, options: Sequence[str]
     ownership.mark(folder)
     with launch.sole_use(folder.root) as lock:
         save(resolved, folder.requested)
-        with replacing(folder.checked) as scratch:
-            scratch.write_text(proof)
+        write_text(folder.checked, proof)
         if acting := not launch.only_asks(options):
             ownership.recover(folder)
             record(resolved, folder.config)
@@ -66,8 +65,7 @@ def init(arguments: Namespace) -> None:
     if target.exists():
         raise ConfigError(f"{target} exists, and was left as it is. Move it, or name another file with --config.")
     text = draft_config(find_files(arguments.files, Path()), target.absolute().parent)
-    with replacing(target) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+    write_text(target, text)
     print(f"Wrote {target}. Check its guesses, then: asymreg run {shlex.quote(str(target))}")
 
 

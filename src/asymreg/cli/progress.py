@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from asymreg.toolchain.cache import cache_home, say
+from asymreg.terminal import say
+from asymreg.toolchain.cache import cache_home
 from asymreg.workflow.job import FAULT
 
 _LINES = {

@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 from asymreg.folder import Folder
+from asymreg.terminal import printable
 
 MOST_CONDITIONS = 24
 
@@ -26,16 +27,11 @@ def _forms(row: dict[str, str]) -> str:
 
 
 def _aligned(heading: str, answers: dict[str, str]) -> list[str]:
-    shown = [(_printable(name.removeprefix("'")), answer) for name, answer in answers.items()][:MOST_CONDITIONS]
+    shown = [(printable(name.removeprefix("'")), answer) for name, answer in answers.items()][:MOST_CONDITIONS]
     width = max((len(name) for name, _ in shown), default=0)
     lines = [f"  {name:{width}}  {answer}" for name, answer in shown]
     more = [f"  and {len(answers) - len(shown)} more"] if len(answers) > len(shown) else []
     return [heading, *lines, *more] if lines else []
-
-
-def _printable(text: str) -> str:
-    """A level's name cannot steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from asymreg.config.analysis import Analysis
 from asymreg.figures import checks, curves, estimates, theme
 from asymreg.figures.parts import Study
-from asymreg.summaries.files import Tables
+from asymreg.tables import Tables
 
 FORMATS, SCREEN_DPI = ("pdf", "png"), 130
 FIGURES: dict[str, Callable[[Study], Figure | None]] = {
@@ -46,10 +46,7 @@ def _painted(page: Figure) -> bytes:
 
 
 def draw(tables: Tables, config: Analysis, folder: Path, formats: Sequence[str] = FORMATS) -> None:
-    """Write NAME.pdf and NAME.png for each figure that has something to show, and remove the others' files."""
+    """Write NAME.pdf and NAME.png for each figure that has something to show."""
     for name in FIGURES:
         if page := make(name, tables, config):
             theme.save(page, folder / name, formats)
-        else:
-            for suffix in FORMATS:
-                (folder / f"{name}.{suffix}").unlink(missing_ok=True)

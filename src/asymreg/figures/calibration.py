@@ -3,12 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from asymreg.figures import theme
-from asymreg.figures.form import legend
 from asymreg.studies.calibration import labels
 from asymreg.studies.calibration.cases import CASES, LENGTHS
 from asymreg.studies.calibration.coverage import LEAST_COVERAGE
@@ -16,9 +14,7 @@ from asymreg.studies.calibration.generators import CHECKS
 from asymreg.studies.calibration.intervals import OURS, PLAIN
 from asymreg.studies.calibration.ranks import LOG_LIKELIHOOD
 from asymreg.summaries.intervals import WIDE
-from asymreg.tables import read_folder
-
-Tables = dict[str, pd.DataFrame]
+from asymreg.tables import Tables, read_folder
 
 
 @theme.style()
@@ -26,7 +22,7 @@ def draw(tables_folder: Path, figures_folder: Path) -> None:
     tables = read_folder(tables_folder)
     for make in (_ranks, _coverage, _portability):
         page = make(tables)
-        legend(page)
+        theme.legend_below(page)
         theme.mark_simulated(page)
         theme.save(page, figures_folder / f"calibration{make.__name__}")
 

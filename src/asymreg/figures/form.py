@@ -15,6 +15,7 @@ from asymreg.least_squares import learning_rate
 from asymreg.least_squares.examine import VERDICTS
 from asymreg.least_squares.result import FormResult
 from asymreg.least_squares.series import KEYS
+from asymreg.limits import evenly
 
 LINES: dict[str, dict[str, Any]] = {
     "asymptotic": {"color": theme.BLUE, "label": "Exponential"},
@@ -36,7 +37,7 @@ LARGEST = 1e150
 
 @theme.style()
 def draw(result: FormResult, folder: Path, outcome: str, time: str, simulated: bool) -> None:
-    """Write form_NAME.pdf and .png for each figure that has something to show, and remove the others' files."""
+    """Write form_NAME.pdf and .png for each figure that has something to show."""
     figures: dict[str, Callable[[FormResult, str, str], Figure | None]] = {
         **{"summary": _summary, "curves": _curves, "bands": _bands},
         **{"learning_rates": _learning_rates, "mean_rates": _mean_rates},
@@ -46,9 +47,6 @@ def draw(result: FormResult, folder: Path, outcome: str, time: str, simulated: b
             if simulated:
                 theme.mark_simulated(page)
             theme.save(page, folder / f"form_{name}")
-        else:
-            for suffix in ("pdf", "png"):
-                (folder / f"form_{name}.{suffix}").unlink(missing_ok=True)
 
 
 def _chosen(result: FormResult, count: int, column: str) -> list[tuple[str, pd.DataFrame]]:
@@ -59,8 +57,7 @@ def _chosen(result: FormResult, count: int, column: str) -> list[tuple[str, pd.D
     if result.form.show:
         keys = keys[keys.index.isin(result.form.show, level="participant")].head(MOST_SHOWN * count // CURVES_SHOWN)
     else:
-        places = np.linspace(0, len(keys) - 1, min(count, len(keys))).round().astype(int)
-        keys = keys.sort_values(ascending=False, kind="stable").iloc[places]
+        keys = keys.sort_values(ascending=False, kind="stable").iloc[evenly(len(keys), count)]
     blocks = result.series["block"].nunique() > 1
     chosen = []
     for participant, condition, block in keys.index:
@@ -69,12 +66,6 @@ def _chosen(result: FormResult, count: int, column: str) -> list[tuple[str, pd.D
             title += f"\n{theme.wrap(condition, 28, 1)}"
         chosen.append((title, points.get_group((participant, condition, block))))
     return chosen
-
-
-def legend(page: Figure) -> None:
-    """One key beneath the figure, with each label once."""
-    entries = {name: mark for axes in page.axes for mark, name in zip(*axes.get_legend_handles_labels(), strict=True)}
-    page.legend(entries.values(), entries, loc="outside lower center", ncols=min(len(entries), 5))
 
 
 def _label(axes: list[Axes], columns: int, x: str, y: str) -> None:
@@ -107,7 +98,7 @@ def _summary(result: FormResult, outcome: str, time: str) -> Figure | None:
             left = left + counts
     bars.set_xlabel("Series with each verdict")
     bars.xaxis.set_major_locator(MaxNLocator(integer=True))
-    legend(page)
+    theme.legend_below(page)
     return page
 
 
@@ -123,7 +114,7 @@ def _curves(result: FormResult, outcome: str, time: str) -> Figure | None:
                 axes.plot("time", name, data=points, **look)
         axes.set_title(title)
     _label(panels, 3, time, outcome)
-    legend(page)
+    theme.legend_below(page)
     return page
 
 
@@ -151,7 +142,7 @@ def _bands(result: FormResult, outcome: str, time: str) -> Figure | None:
         axes.plot(points["time"], points["smooth"], color=theme.INK, linewidth=0.7, label="Smoothed data")
         axes.plot(points["time"], points[name], **LINES[name])
     _label(page.axes, columns, time, outcome)
-    legend(page)
+    theme.legend_below(page)
     return page
 
 
@@ -174,7 +165,7 @@ def _rate_page(result: FormResult, plots: list[tuple[str, dict]], outcome: str) 
     for axes in page.axes[-columns:]:
         axes.set_xlabel(theme.wrap(f"{outcome}, mean of two consecutive points", 52))
     if any(len(axes.lines) > 1 for axes in page.axes):
-        legend(page)
+        theme.legend_below(page)
     return page
 
 

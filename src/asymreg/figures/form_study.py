@@ -6,22 +6,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from asymreg.figures import theme
-from asymreg.figures.form import DOTS, LINES, legend
+from asymreg.figures.form import DOTS, LINES
 from asymreg.least_squares.significance import TESTS
-from asymreg.least_squares.study import load
+from asymreg.tables import Tables, read_folder
 
 
 @theme.style()
 def draw(tables_folder: Path, figures_folder: Path) -> None:
-    tables = load(tables_folder)
+    tables = read_folder(tables_folder)
     for make in (_discrimination, _averaging, _absolute_error, _false_alarms):
         page = make(tables)
-        legend(page)
+        theme.legend_below(page)
         theme.mark_simulated(page)
         theme.save(page, figures_folder / f"form_study{make.__name__}")
 
 
-def _discrimination(tables: dict) -> Figure:
+def _discrimination(tables: Tables) -> Figure:
     page = theme.figure(height=2.6)
     axes = page.subplots()
     for name, rows in tables["discrimination"].groupby("curve"):
@@ -31,7 +31,7 @@ def _discrimination(tables: dict) -> Figure:
     return page
 
 
-def _averaging(tables: dict) -> Figure:
+def _averaging(tables: Tables) -> Figure:
     page = theme.figure(height=2.8)
     example, wins = page.subplots(1, 2)
     curve = tables["mean_curve"]
@@ -47,7 +47,7 @@ def _averaging(tables: dict) -> Figure:
     return page
 
 
-def _absolute_error(tables: dict) -> Figure:
+def _absolute_error(tables: Tables) -> Figure:
     groups = tables["error_curves"].query("time <= 30").groupby("sd")
     page, panels = theme.panels(len(groups), height=2.1, sharey=True)
     for axes, (sd, rows) in zip(panels, groups, strict=True):
@@ -58,7 +58,7 @@ def _absolute_error(tables: dict) -> Figure:
     return page
 
 
-def _false_alarms(tables: dict) -> Figure:
+def _false_alarms(tables: Tables) -> Figure:
     groups = tables["false_alarms"].groupby("noise", sort=False)
     page, panels = theme.panels(len(groups), height=2.8, sharex=True, sharey=True)
     truths = {"flat": "flat", "asymptotic": "exponential", "power": "power"}

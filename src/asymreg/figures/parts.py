@@ -16,7 +16,7 @@ from asymreg.config.analysis import Analysis
 from asymreg.figures import theme
 from asymreg.model.families import FAMILIES
 from asymreg.summaries import words
-from asymreg.summaries.files import Tables
+from asymreg.tables import Tables
 
 MOST_CONDITIONS = 30
 DOTS: dict[str, Any] = {"marker": "o", "linestyle": "", "markersize": 2.6, "color": theme.INK, "markeredgewidth": 0}

@@ -20,10 +20,7 @@ NOMINAL = 0.03
 def draw(plan: Plan, folder: Path) -> None:
     pages = {"plan": _designs(plan)} | ({"plan_check": _check(plan)} if plan.refits["passed"].any() else {})
     for name, page in pages.items():
-        labelled = {
-            label: mark for axes in page.axes for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)
-        }
-        page.legend(labelled.values(), labelled, loc="outside lower center", ncols=min(len(labelled), 6))
+        theme.legend_below(page, 6)
         theme.mark_simulated(page)
         theme.save(page, folder / name)
 

@@ -123,6 +123,12 @@ def mark_simulated(page: Figure) -> None:
         engine.set(rect=(0, 0, 1, 1 - strip))  # type: ignore[call-arg]
 
 
+def legend_below(page: Figure, columns: int = 5) -> None:
+    """One key to all the panels, with each label once."""
+    entries = {name: mark for axes in page.axes for mark, name in zip(*axes.get_legend_handles_labels(), strict=True)}
+    page.legend(entries.values(), entries, loc="outside lower center", ncols=min(len(entries), columns))
+
+
 def plain_log_ticks(page: Figure) -> None:
     """Matplotlib labels a log axis in mathtext, which the theme turns off."""
     for axis in (axis for axes in page.axes for axis in (axes.xaxis, axes.yaxis)):

@@ -13,11 +13,9 @@ from asymreg.least_squares import learning_rate
 from asymreg.least_squares.curves import CURVES, RIVALS
 from asymreg.least_squares.examine import VERDICTS, Examination
 from asymreg.least_squares.fits import fit_all
-from asymreg.least_squares.result import FILES, FormResult
+from asymreg.least_squares.result import FormResult
 from asymreg.least_squares.series import KEYS, Series, describe, split
 from asymreg.trials import Trials
-
-__all__ = ["FILES", "FormResult", "analyse"]
 
 CURVE_COLUMNS = [
     "curve",

@@ -9,7 +9,7 @@ import pandas as pd
 
 from asymreg.config.form import Form
 from asymreg.errors import DataError
-from asymreg.paths import replacing
+from asymreg.paths import write_text
 from asymreg.tables import read_csv, write_csv
 
 VERSION = 1
@@ -56,8 +56,7 @@ class FormResult:
         for name, file in TABLES.items():
             write_csv(getattr(self, name), Path(folder) / file)
         settings = {"version": VERSION, "form": self.form.model_dump(), "start": self.start, "seed": self.seed}
-        with replacing(Path(folder) / SETTINGS) as scratch:
-            scratch.write_text(json.dumps({**settings, "notes": self.notes}, indent=2), encoding="utf-8")
+        write_text(Path(folder) / SETTINGS, json.dumps({**settings, "notes": self.notes}, indent=2))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -13,6 +13,7 @@ from asymreg.least_squares import learning_rate
 from asymreg.least_squares.apex import Apex
 from asymreg.least_squares.curves import Curve, batches
 from asymreg.least_squares.smooth import local_linear
+from asymreg.limits import evenly
 
 LEVEL = 0.05
 TESTS = {
@@ -60,11 +61,6 @@ def _sizes(samples: int, width: int) -> Iterator[int]:
     return (rows.stop - rows.start for rows in batches(samples, width))
 
 
-def band_places(count: int) -> np.ndarray:
-    """The points at which bands are kept: all of them, unless the series is very long."""
-    return np.linspace(0, count - 1, min(count, MOST_BAND_POINTS)).round().astype(int)
-
-
 @dataclass
 class Null:
     """The hypothesis that `curve` made the series `y`, whose residuals from it are given."""
@@ -77,7 +73,7 @@ class Null:
 
     def __post_init__(self) -> None:
         self.fitted = self.y - self.residuals
-        self.places = band_places(len(self.y))
+        self.places = evenly(len(self.y), MOST_BAND_POINTS)
         self.rss = float(self.residuals @ self.residuals)
         self.total = float(len(self.y) * self.y.var())
         self.exact = self.rss <= EXACT * self.total

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asymreg.paper.sources import Emg
-from asymreg.paths import replacing
+from asymreg.paths import write_parquet
 from asymreg.toolchain.download import fetch
 
 HERTZ = 100
@@ -23,8 +23,7 @@ def download(url: str, checksums: dict[str, str], folder: Path) -> None:
 
 
 def write_epochs(paths: list[Path], source: Emg, target: Path) -> None:
-    with replacing(target) as scratch:
-        epochs(paths, source).to_parquet(scratch, index=False)
+    write_parquet(epochs(paths, source), target)
 
 
 def epochs(paths: Sequence[Path], source: Emg) -> pd.DataFrame:

@@ -14,8 +14,7 @@ from asymreg.inference.fit import Fit
 from asymreg.inference.fitting import fit
 from asymreg.model.draws import typical_values
 from asymreg.model.spec import build
-from asymreg.reading.files import read_table
-from asymreg.reading.prepare import prepare
+from asymreg.reading.prepare import read_trials
 from asymreg.summaries.estimates import diagnostics, estimates
 from asymreg.summaries.intervals import describe
 from asymreg.summaries.predictions import predict
@@ -28,7 +27,7 @@ FEWEST_TRIALS, FEWEST_OF_EACH = 50, 5
 
 def series(config: Analysis, data: Path, folder: Path, cores: int = 1) -> None:
     """Fit and compare one series' models. `growth` has the mean and the asymptote of its first trials alone."""
-    rows, out = prepare(read_table([data], config.data), config.data, config.support).kept, Folder(folder)
+    rows, out = read_trials([data], config).kept, Folder(folder)
     fits = {name: _fit(rows, config, name, cores) for name in config.models}
     for name, each in fits.items():
         storage.save(each, out.fit(name))

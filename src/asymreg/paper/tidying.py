@@ -11,7 +11,7 @@ import pandas as pd
 from asymreg.errors import DataError
 from asymreg.paper.schemas import SCHEMAS, Table, read
 from asymreg.paper.sources import Emg, Search, Source, Timed
-from asymreg.paths import replacing
+from asymreg.paths import write_parquet, write_text
 from asymreg.reading.exclusions import Reasons, first_reason
 from asymreg.reading.locate import find_files
 
@@ -144,7 +144,5 @@ def tidy(name: str, paths: Sequence[Path], source: Source) -> tuple[pd.DataFrame
 
 def write(name: str, patterns: list[str], source: Emg | Timed | Search, target: Path, account: Path) -> None:
     rows, about = tidy(name, find_files(patterns, Path()), source)
-    with replacing(target) as scratch:
-        rows.to_parquet(scratch, index=False)
-    with replacing(account) as scratch:
-        scratch.write_text(json.dumps(about), encoding="utf-8")
+    write_parquet(rows, target)
+    write_text(account, json.dumps(about))

@@ -1,16 +1,15 @@
 """Where a plan's files lie, and its pilot's. The workflow reads this before any job, so it imports little."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from asymreg.config.analysis import Analysis
-from asymreg.config.files import load, read_yaml, save, validate
+from asymreg.config.files import load, read_yaml, record, validate
 from asymreg.config.plan import Planning
 from asymreg.errors import AsymregError, ConfigError, DataError
 from asymreg.folder import Folder
-from asymreg.paths import replacing
+from asymreg.paths import write_text
 from asymreg.workflow import ownership
 from asymreg.workflow.fingerprint import content_hash
 
@@ -66,12 +65,8 @@ class PlanFolder(Folder):
         source = f"{fit}\n{settings.model_dump()!a}\n"
         if not self.source.is_file() or self.source.read_text() != source:
             self.withdraw()
-            with replacing(self.source) as scratch:
-                scratch.write_text(source)
-        with suppress(ConfigError):
-            if validate(Planning, read_yaml(self.config)) == settings:
-                return
-        save(settings, self.config)
+            write_text(self.source, source)
+        record(settings, self.config)
 
 
 def load_plan(path: Path, changes: dict[str, Any] | None = None) -> Planning:

@@ -11,7 +11,7 @@ import pandas as pd
 from asymreg.config.files import check_format, validate
 from asymreg.config.plan import Planning
 from asymreg.errors import DataError
-from asymreg.paths import replacing
+from asymreg.paths import write_text
 from asymreg.planning import summary
 from asymreg.planning.files import TABLES, PlanFolder
 from asymreg.tables import read_csv, write_csv
@@ -56,8 +56,7 @@ class Plan:
         for name in TABLES:
             write_csv(getattr(self, name), folder.table(name))
         about = {"format": FORMAT, "settings": self.settings.model_dump(), "about": self.about}
-        with replacing(folder.about) as scratch:
-            scratch.write_text(json.dumps(about, indent=2), encoding="utf-8")
+        write_text(folder.about, json.dumps(about, indent=2))
 
     @classmethod
     def load(cls, root: str | Path) -> Self:

@@ -6,6 +6,7 @@ import numpy as np
 
 from asymreg.planning import summary
 from asymreg.report.text import count, fixed, interval, listed, number, percent
+from asymreg.terminal import printable
 
 if TYPE_CHECKING:
     from asymreg.planning.result import Plan
@@ -130,4 +131,4 @@ def cautions(plan: "Plan") -> list[str]:
 def summary_lines(plan: "Plan") -> list[str]:
     lines = [f"A plan, by simulation, for {question(plan)}. {truth(plan)}", *answer(plan)]
     lines += [f"Caution: {caution}" for caution in cautions(plan)]
-    return ["".join(letter if letter.isprintable() else " " for letter in line) for line in lines]
+    return list(map(printable, lines))

@@ -17,8 +17,6 @@ from asymreg.reading.part import Part, no_column, take_part
 from asymreg.reading.raw import Raw
 from asymreg.reading.sheet import Sheet, cell_text, check_rows, from_columns
 
-__all__ = ["Raw", "from_frame", "read_table"]
-
 FRAME = "data frame"
 
 

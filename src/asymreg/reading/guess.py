@@ -12,17 +12,18 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from asymreg.config.analysis import Analysis
 from asymreg.config.data import Data
+from asymreg.config.model import Model
 from asymreg.errors import DataError
 from asymreg.reading.clues import Guess, guess_options
-from asymreg.reading.files import read_table
 from asymreg.reading.formats import open_sheet
 from asymreg.reading.locate import find_files
 from asymreg.reading.names import listed, tidy
-from asymreg.reading.prepare import Support, prepare
+from asymreg.reading.prepare import read_trials
+from asymreg.terminal import printable
 
 SAMPLE_FILES, SAMPLE_ROWS, SAMPLE_COLUMNS = 10, 50_000, 300
-SUPPORT: dict[str, Support] = {"normal": "real", "lognormal": "positive", "bernoulli": "binary"}
 
 OPTIONS = {
     "outcome": ("The column to model.", ""),
@@ -81,9 +82,9 @@ def _sample(paths: Sequence[Path]) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _trial_run(paths: Sequence[Path], guess: Guess) -> tuple[bool, str]:
-    data = Data(**guess.options)
+    config = Analysis(data=Data(**guess.options), model=Model(family=guess.family))
     try:
-        trials = prepare(read_table(paths, data), data, SUPPORT[guess.family])
+        trials = read_trials(paths, config)
     except DataError as error:
         return False, f"They do not run yet: {str(error).splitlines()[0]}"
     kept = trials.kept
@@ -114,5 +115,4 @@ def _flow(value: Any) -> str:
 
 
 def _comment(text: str, indent: str) -> list[str]:
-    printable = "".join(character if character.isprintable() else " " for character in tidy(text))
-    return [f"{indent}# {line}" for line in textwrap.wrap(printable, 110)]
+    return [f"{indent}# {line}" for line in textwrap.wrap(printable(tidy(text)), 110)]

@@ -1,10 +1,15 @@
 """From the raw table to trials: choose the rows, read their values, count time and exclude."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import pandas as pd
 
-from asymreg.config.data import Data
+from asymreg.config.analysis import Analysis
+from asymreg.config.data import Data, Support
 from asymreg.reading import exclusions
 from asymreg.reading.design import check_design, read_labels
+from asymreg.reading.files import read_table
 from asymreg.reading.levels import to_labels, to_truth
 from asymreg.reading.names import listed
 from asymreg.reading.numbers import is_missing, to_numbers
@@ -12,10 +17,12 @@ from asymreg.reading.raw import Raw
 from asymreg.reading.repeats import refuse_repeats
 from asymreg.reading.schema import Rule, validate
 from asymreg.reading.timing import count_time, refuse_clock
-from asymreg.reading.values import Support, read_outcome, value_rules
+from asymreg.reading.values import read_outcome, value_rules
 from asymreg.trials import COVARIATE, FACTOR, Trials
 
-__all__ = ["Support", "prepare"]
+
+def read_trials(paths: Sequence[Path], config: Analysis) -> Trials:
+    return prepare(read_table(paths, config.data), config.data, config.support)
 
 
 def prepare(raw: Raw, data: Data, support: Support) -> Trials:

@@ -1,17 +1,13 @@
 """The numeric columns of the trials, and the rules that their cells must meet."""
 
-from typing import Literal
-
 import pandas as pd
 
-from asymreg.config.data import Data
+from asymreg.config.data import Data, Support
 from asymreg.errors import ConfigError
 from asymreg.reading.levels import is_among, label, to_truth
 from asymreg.reading.names import listed
 from asymreg.reading.numbers import is_missing, to_numbers
 from asymreg.reading.schema import Rule
-
-type Support = Literal["real", "positive", "binary", "count"]
 
 _DATE = r"[0-9]:[0-9]{2}|[0-9]{1,4}[-/._]\w{1,3}[-/._][0-9]{2}"
 

@@ -16,8 +16,8 @@ from asymreg.report.exhibits import MOST_PAIRS, exhibits, headline_frame
 from asymreg.report.findings import Findings
 from asymreg.report.render import render
 from asymreg.summaries import practice, words
-from asymreg.summaries.files import Tables
 from asymreg.summaries.intervals import NARROW, WIDE
+from asymreg.tables import Tables
 
 
 def write(tables: Tables, config: Analysis, figures: Path, target: Path) -> None:

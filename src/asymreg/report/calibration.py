@@ -65,7 +65,7 @@ def _of(table: pd.DataFrame, quantity: str, index: str | list[str] = "kind", **e
 
 def _cells(rows: pd.DataFrame, word: Callable[[Any], str]) -> pd.Series:
     """Each on one line."""
-    cells = [text.Markdown(text.escape(word(row)).replace(" ", "&nbsp;")) for _, row in rows.iterrows()]
+    cells = [text.unbroken(word(row)) for _, row in rows.iterrows()]
     return pd.Series(cells, rows.index, object)
 
 

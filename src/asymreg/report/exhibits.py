@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from asymreg.report import text
-from asymreg.report.findings import Findings, differs, estimate, to_place
+from asymreg.report.findings import Findings, differs, estimate, estimates, to_place
 from asymreg.summaries import words
 from asymreg.summaries.checks import FAR
 
@@ -33,15 +33,6 @@ def _shown(
     return None if frame.empty else text.table(frame, {"Condition": found.name} | (formats or {}), most)
 
 
-def _estimates(rows: pd.DataFrame) -> pd.Series:
-    return pd.Series([_unbroken(estimate(row)) for _, row in rows.iterrows()], rows.index, object)
-
-
-def _unbroken(cell: str) -> text.Markdown:
-    """Spaces that do not break keep an estimate on one line."""
-    return text.Markdown(text.escape(cell).replace(" ", "&#160;"))
-
-
 def headline_frame(found: Findings) -> pd.DataFrame:
     """The verdicts and main estimates as plain text. It has no rows if the fit failed the gate."""
     if not found.about["counts"]:
@@ -60,7 +51,7 @@ def _heading(found: Findings, quantity: str) -> str:
 
 def headline(found: Findings) -> text.Markdown | None:
     table = headline_frame(found)
-    return _shown(found, table, {name: _unbroken for name in table.columns if name != "Condition"})
+    return _shown(found, table, {name: text.unbroken for name in table.columns if name != "Condition"})
 
 
 def reasons(found: Findings) -> text.Markdown | None:
@@ -82,12 +73,12 @@ def contrasts(found: Findings) -> text.Markdown | None:
     )
     for place, (name, rows) in enumerate(parts.items()):
         rows = rows[rows.index.isin(pairs.index)]
-        cells = zip(_estimates(rows), differs(rows, name.endswith("ratio")), strict=True)
+        cells = zip(estimates(rows), differs(rows, name.endswith("ratio")), strict=True)
         marked = [text.Markdown(f"**{cell}**") if bold else cell for cell, bold in cells]
         table[headings[name]] = pd.Series(marked, rows.index, object)
         table["P" + "\u200b" * place] = rows["p_smaller"]  # Columns need different names.
     chances = [name for name in table.columns if name.startswith("P")]
-    return _shown(found, table, dict.fromkeys(chances, lambda value: _unbroken(text.probability(value))))
+    return _shown(found, table, dict.fromkeys(chances, lambda value: text.unbroken(text.probability(value))))
 
 
 def means(found: Findings) -> text.Markdown | None:
@@ -105,7 +96,7 @@ def means(found: Findings) -> text.Markdown | None:
         },
         rows.index,
     )
-    table["Cost of ignoring time"] = _estimates(rows.rename(columns={"bias": "median"}))
+    table["Cost of ignoring time"] = estimates(rows.rename(columns={"bias": "median"}))
     return _with_verdicts(found, table)
 
 
@@ -119,8 +110,8 @@ def _with_verdicts(found: Findings, table: pd.DataFrame) -> text.Markdown | None
 def practice(found: Findings) -> text.Markdown | None:
     rows = found.tables["trials_needed"].dropna(subset="median").set_index("condition").assign(quantity="half_life")
     typical, most = (rows[rows["who"] == who] for who in ("typical", "most"))
-    table = pd.DataFrame({"Typical participant" if found.is_group else "Time": _estimates(typical)})
-    table["Nine in ten participants"] = _estimates(most)
+    table = pd.DataFrame({"Typical participant" if found.is_group else "Time": estimates(typical)})
+    table["Nine in ten participants"] = estimates(most)
     return _with_verdicts(found, table)
 
 
@@ -129,7 +120,7 @@ def variation(found: Findings) -> text.Markdown | None:
     rows = rows[
         (rows["model"] == found.config.lead) & ~rows["quantity"].isin([*words.QUANTITIES, "change", "observed_change"])
     ]
-    columns = {"Parameter": rows["quantity"], "Term": rows["condition"], "Estimate": _estimates(rows)}
+    columns = {"Parameter": rows["quantity"], "Term": rows["condition"], "Estimate": estimates(rows)}
     return _shown(found, pd.DataFrame(columns), most=200)
 
 

@@ -7,12 +7,11 @@ import pandas as pd
 
 from asymreg.config.analysis import Analysis
 from asymreg.config.model import Model as Settings
-from asymreg.model.curves import CURVES
 from asymreg.model.families import FAMILIES
 from asymreg.report import text
 from asymreg.summaries import words
-from asymreg.summaries.files import Tables
 from asymreg.summaries.intervals import WIDE
+from asymreg.tables import Tables
 
 MOST_NAMED, FEW_ROWS = 4, 50
 Paragraph = tuple[str, str]
@@ -56,7 +55,7 @@ class Findings:
 
     @property
     def settles(self) -> bool:
-        return CURVES[self.settings.curve].settles
+        return self.settings.settles
 
     @property
     def level(self) -> str:
@@ -129,6 +128,11 @@ def estimate(row: pd.Series) -> str:
         return text.MISSING
     middle, low, high = (row[name] for name in ("median", "hdi_low", "hdi_high"))
     return f"{to_place(middle, row)} [{to_place(low, row)}, {to_place(high, row)}]"
+
+
+def estimates(rows: pd.DataFrame) -> pd.Series:
+    """`estimate` of each row, as cells of a table."""
+    return pd.Series([text.unbroken(estimate(row)) for _, row in rows.iterrows()], rows.index, object)
 
 
 def to_place(value: float, row: pd.Series) -> str:

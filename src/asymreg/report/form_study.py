@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from asymreg.least_squares.significance import TESTS
-from asymreg.least_squares.study import load
 from asymreg.report import text
 from asymreg.report.form import NAMES
 from asymreg.report.render import render
+from asymreg.tables import read_folder
 
 PUBLISHED = {"asymptotic": 0.98, "power": 0.96}
 """The shares of curves that Heathcote and Brown recognised."""
@@ -18,7 +18,7 @@ def write(tables_folder: Path, figures_folder: Path, target: Path) -> None:
 
 
 def gather(folder: Path) -> dict[str, Any]:
-    tables = load(folder)
+    tables = read_folder(folder)
     (settings,) = tables["settings"].to_dict("records")
     alarms, averaging, errors = tables["false_alarms"], tables["averaging"], tables["absolute_error"]
     widest = averaging[averaging["ratio"] == averaging["ratio"].max()]

@@ -7,6 +7,7 @@ from asymreg.report.answer import answer
 from asymreg.report.cautions import cautions
 from asymreg.report.exhibits import headline_frame
 from asymreg.report.findings import Findings
+from asymreg.terminal import printable
 
 WIDTH, MOST_ROWS = 100, 40
 MORE = "See .estimates, .contrasts, .verdicts, .comparison, .predict(), .plot() and .report()."
@@ -19,7 +20,7 @@ def as_text(found: Findings) -> str:
     if len(table := headline_frame(found)):
         parts += [table.to_string(index=False, max_rows=MOST_ROWS), textwrap.fill(found.shown, WIDTH)]
     whole = "\n\n".join([*parts, MORE])
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in whole)
+    return "\n".join(map(printable, whole.split("\n")))
 
 
 def as_html(found: Findings) -> str:

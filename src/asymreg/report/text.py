@@ -29,6 +29,11 @@ def escape(value: object) -> Markdown:
     return Markdown(_SPECIAL.sub(lambda found: f"&#{ord(found[0])};", line))
 
 
+def unbroken(value: object) -> Markdown:
+    """Text that stays on one line."""
+    return Markdown(escape(value).replace(" ", "&#160;"))
+
+
 def number(value: Any, digits: int = 3) -> str:
     """At least `digits` significant figures, and an exponent only at the extremes. Integers are exact."""
     if pd.isna(value):

@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from asymreg.comparison import weights
-from asymreg.stages import frames
+from asymreg.paths import write_parquet
 
 
 def compare(scores: list[Path], comparison: Path) -> None:
     points = {path.stem: pd.read_parquet(path) for path in scores}
-    frames.save(weights.compare(points, {name: table.attrs["counts"] for name, table in points.items()}), comparison)
+    write_parquet(weights.compare(points, {name: table.attrs["counts"] for name, table in points.items()}), comparison)

@@ -13,7 +13,7 @@ from asymreg.inference import storage
 from asymreg.inference.fit import Fit
 from asymreg.inference.fitting import fit
 from asymreg.model.spec import build
-from asymreg.stages import frames
+from asymreg.paths import write_parquet
 from asymreg.trials import Trials
 
 
@@ -43,4 +43,4 @@ def fit_and_drop(
 
 def _save(fitted: Fit, points: pd.DataFrame, folder: Folder) -> None:
     storage.save(fitted, folder.fit(fitted.name))
-    frames.save(points, folder.score(fitted.name), counts=fitted.counts)
+    write_parquet(points, folder.score(fitted.name), counts=fitted.counts)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from asymreg.config.plan import Planning
 from asymreg.errors import DataError
-from asymreg.paths import replacing
+from asymreg.paths import write_parquet
 from asymreg.planning.files import PlanFolder
 from asymreg.planning.population import population_of
 from asymreg.planning.result import Plan
@@ -15,12 +15,12 @@ from asymreg.planning.summary import checked_designs
 
 
 def simulate(settings: Planning, fit: str, numbers: list[int], target: Path) -> None:
-    _save(_simulator(settings, fit).grid(numbers), target)
+    write_parquet(_simulator(settings, fit).grid(numbers), target)
 
 
 def refit(settings: Planning, fit: str, numbers: list[int], grid: list[Path], target: Path, cores: int) -> None:
     designs = checked_designs(_gather(grid), settings)
-    _save(_simulator(settings, fit).refits(numbers, designs, cores), target)
+    write_parquet(_simulator(settings, fit).refits(numbers, designs, cores), target)
 
 
 def summarise(settings: Planning, fit: str, grid: list[Path], refitted: list[Path]) -> None:
@@ -34,11 +34,6 @@ def _simulator(settings: Planning, fit: str) -> Simulator:
     if population.fingerprint != fit:
         raise DataError("The pilot was fitted again while this plan ran. Run the plan again.")
     return Simulator(population, settings)
-
-
-def _save(table: pd.DataFrame, target: Path) -> None:
-    with replacing(target) as scratch:
-        table.to_parquet(scratch, index=False)
 
 
 def _gather(files: list[Path]) -> pd.DataFrame:

@@ -6,11 +6,10 @@ from typing import Any
 from asymreg.config.files import load
 from asymreg.config.resolved import resolve
 from asymreg.folder import Folder
-from asymreg.reading.files import read_table
-from asymreg.reading.prepare import prepare as prepare_trials
+from asymreg.reading.prepare import read_trials
 
 
 def prepare(source: Path, changes: dict[str, Any], root: Path, trials: Path) -> None:
     """The config comes as a file, since it may name more data files than a command line can hold."""
     config, files = resolve(load(source, changes), source.parent, Folder(root))
-    prepare_trials(read_table(files, config.data), config.data, config.support).save(trials)
+    read_trials(files, config).save(trials)

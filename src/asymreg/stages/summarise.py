@@ -7,7 +7,7 @@ import pandas as pd
 from asymreg.config.analysis import Analysis
 from asymreg.folder import Folder
 from asymreg.inference import storage
-from asymreg.summaries import tables
+from asymreg.summaries import files, tables
 from asymreg.trials import Trials
 from asymreg.workflow.ownership import listed
 
@@ -17,4 +17,4 @@ def summarise(trials: Path, fits: list[Path], comparison: Path, config: Analysis
     truncated = [pd.read_parquet(Folder(root).truncated(place)) for place in range(config.truncations)]
     found = tables.summarise(Trials.load(trials), config, fitted, pd.read_parquet(comparison), truncated)
     with listed(listing) as scratch:
-        tables.save(found, scratch)
+        files.save(found, scratch)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from asymreg.config.analysis import Analysis
-from asymreg.stages import frames
+from asymreg.paths import write_parquet
 from asymreg.summaries.settling import truncated_estimates
 from asymreg.trials import Trials
 
 
 def truncate(trials: Path, config: Analysis, place: int, estimates: Path, cores: int) -> None:
-    frames.save(truncated_estimates(Trials.load(trials), config, place, cores), estimates)
+    write_parquet(truncated_estimates(Trials.load(trials), config, place, cores), estimates)

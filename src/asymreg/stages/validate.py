@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from asymreg.config.analysis import Analysis
-from asymreg.config.files import load
-from asymreg.config.resolved import record, resolve
+from asymreg.config.files import load, record
+from asymreg.config.resolved import resolve
 from asymreg.folder import Folder
 from asymreg.workflow.fingerprint import code_hash, content_hash
 from asymreg.workflow.ownership import mark, sweep

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from asymreg.inference.fit import Fit
+from asymreg.limits import evenly
 from asymreg.model.draws import thinned
 from asymreg.model.spec import Model
 from asymreg.summaries import predictions
@@ -91,7 +92,7 @@ def _standard_error(model: Model, cell: np.ndarray, values: np.ndarray) -> np.nd
 def shown_participants(model: Model) -> np.ndarray:
     """The codes of everyone or, if they are many, of some evenly spread from the lowest outcome to the highest."""
     ranked = group_means(model.rows["participant"].cat.codes.to_numpy(), outcome(model.rows)).argsort(kind="stable")
-    return np.sort(ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_PARTICIPANTS)).round().astype(int)])
+    return np.sort(ranked[evenly(len(ranked), MOST_PARTICIPANTS)])
 
 
 def participant_curves(fit: Fit) -> pd.DataFrame:

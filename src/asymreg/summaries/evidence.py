@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from asymreg.inference.fit import Fit
 from asymreg.model import prediction
+from asymreg.model.curves import inverse_logit
 from asymreg.model.draws import Values, typical_values
 from asymreg.model.families import Binomial, Point
 from asymreg.model.spec import Model
@@ -109,7 +109,7 @@ def _of_the_rival(rival: Rival, sd: float) -> dict[str, float]:
         found |= {f"{name}_in_sds": max(float(sizes[best]), 0.0), f"{name}_p": float(p[best])}
     late = np.quantile(rival.time, 0.5 + _SHARES / 2)
     if not rival.family.has_sigma:
-        share = expit(rival.latent(spline.estimate(spline.design(late).mean(0))[0]))
+        share = inverse_logit(rival.latent(spline.estimate(spline.design(late).mean(0))[0]))
         sd *= float(share * (1 - share))
     for name, smoothed in (("late_trend", spline), ("late_misfit", rival.spline(residuals=True))):
         size, chance = smoothed.trend(late)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from asymreg.inference.fit import Fit
 from asymreg.model import likelihood
+from asymreg.model.curves import inverse_logit
 from asymreg.model.families import Family, Point
 from asymreg.summaries import spline
 from asymreg.summaries.intervals import WIDE
@@ -96,6 +97,6 @@ def smooth_curves(fit: Fit) -> pd.DataFrame:
                 median, low, high = rival.family.inverse(rival.at._replace(mu=value + sides * half))
         else:
             odds = rival.latent(value)
-            median, low, high = expit(odds + sides * half / (expit(odds) * expit(-odds)))
+            median, low, high = inverse_logit(odds + sides * half / (inverse_logit(odds) * inverse_logit(-odds)))
         tables.append(pd.DataFrame({"condition": name, "time": time, "median": median, "low": low, "high": high}))
     return pd.concat(tables, ignore_index=True)

@@ -6,15 +6,14 @@ import pandas as pd
 from asymreg.config.analysis import Analysis
 from asymreg.inference.fit import Fit
 from asymreg.summaries import checks, curves, data, estimates, practice, priors, words
-from asymreg.summaries.files import NAMES, Tables, load, save
+from asymreg.summaries.files import NAMES
 from asymreg.summaries.quantities import last_time
 from asymreg.summaries.replicates import Replicates
 from asymreg.summaries.settling import settling
 from asymreg.summaries.smooth import smooth_curves
 from asymreg.summaries.verdicts import verdicts
+from asymreg.tables import Tables
 from asymreg.trials import Trials
-
-__all__ = ["NAMES", "Tables", "load", "save", "summarise"]
 
 
 def summarise(

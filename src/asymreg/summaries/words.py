@@ -5,7 +5,6 @@ import re
 import pandas as pd
 
 from asymreg.config.analysis import Analysis
-from asymreg.model.curves import CURVES
 from asymreg.model.families import FAMILIES
 
 QUANTITIES = {
@@ -43,7 +42,7 @@ def without(verdicts: pd.DataFrame, quantity: str) -> list[str]:
 def level(verdicts: pd.DataFrame, config: Analysis) -> str:
     """The quantity on which conditions are compared. Only an asymptote that was reached is more than a guess."""
     settings = config.models[config.lead]
-    if not CURVES[settings.curve].settles:
+    if not settings.settles:
         return "end" if settings.curve == "linear" else "asymptote"
     return (
         "asymptote" if settings.prior_only or verdicts["verdict"].isin(["reached", "non_monotonic"]).all() else "last"

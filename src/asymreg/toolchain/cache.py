@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from asymreg.errors import ToolError
+from asymreg.terminal import say
 
 MIRROR = "ASYMREG_DATA_MIRROR"
 """The variable that names a folder to use in place of downloads."""
@@ -23,10 +24,6 @@ def cache_home() -> Path:
 def digest(*parts: object) -> str:
     """A short folder name that changes when any part does."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager

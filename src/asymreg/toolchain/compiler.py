@@ -16,8 +16,9 @@ from pathlib import Path
 
 from asymreg.errors import ToolError
 from asymreg.paths import bundled
+from asymreg.terminal import say
 from asymreg.toolchain import tools
-from asymreg.toolchain.cache import cache_home, digest, locked, say
+from asymreg.toolchain.cache import cache_home, digest, locked
 from asymreg.toolchain.cpu import FAST, baseline_level, cpu_level
 
 STANC_FLAGS = ("--O1",)

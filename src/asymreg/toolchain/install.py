@@ -18,9 +18,10 @@ from pathlib import Path
 from typing import Optional, Union
 
 from asymreg.errors import ToolError
-from asymreg.paths import bundled, replacing
+from asymreg.paths import bundled, write_text
+from asymreg.terminal import say
 from asymreg.toolchain import pins
-from asymreg.toolchain.cache import cache_home, digest, locked, say
+from asymreg.toolchain.cache import cache_home, digest, locked
 
 CONDA = Path(__file__).with_name("conda.py")
 PIP_INSTALL = ("-m", "pip", "install", "--no-user", "--no-input", "--prefer-binary", "--progress-bar=off")
@@ -119,8 +120,7 @@ class _Environment:
             self._step("Preparing Python", [python, "-c", BYTE_COMPILE], variables)
             self._step("Installing the Python libraries", [*pip, "-r", bundled("envs/requirements.txt")], variables)
             self._step("Installing asymreg", [*pip, "--no-deps", "--no-build-isolation", "-e", bundled()], variables)
-        with replacing(self.receipt) as scratch:
-            scratch.write_text("\n".join(self._state()))
+        write_text(self.receipt, "\n".join(self._state()))
         say("Set-up is done.")
 
     def _needs_installer(self) -> bool:

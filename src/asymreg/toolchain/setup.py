@@ -1,7 +1,8 @@
 """Install and compile everything now, so that later runs need no network and no compiler."""
 
+from asymreg.terminal import say
 from asymreg.toolchain import tools
-from asymreg.toolchain.cache import cache_home, say
+from asymreg.toolchain.cache import cache_home
 from asymreg.toolchain.compiler import compile_all
 
 

@@ -72,7 +72,7 @@ class Entry:
 
     @property
     def tables(self) -> str:
-        """Stands for every table. `asymreg.summaries.tables.load` reads them from the folder."""
+        """Stands for every table. `asymreg.summaries.files.load` reads them from the folder."""
         return str(self.folder.listing("tables"))
 
     @property

@@ -9,7 +9,7 @@ from pathlib import Path
 from asymreg.config.analysis import Analysis
 from asymreg.errors import ConfigError
 from asymreg.folder import Folder
-from asymreg.paths import replacing
+from asymreg.paths import write_text
 
 HARMLESS = {".snakemake", ".DS_Store", "Thumbs.db", "desktop.ini"}
 
@@ -39,8 +39,7 @@ def listed(listing: Path) -> Iterator[Folder]:
         scratch = Path(name)
         yield Folder(scratch)
         made = sorted(path.relative_to(scratch) for path in scratch.rglob("*") if path.is_file())
-        with replacing(listing) as text:
-            text.write_text("".join(f"{path}\n" for path in made), encoding="utf-8")
+        write_text(listing, "".join(f"{path}\n" for path in made))
         for path in made:
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (scratch / path).replace(root / path)

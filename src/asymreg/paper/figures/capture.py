@@ -1,10 +1,10 @@
 """Oculomotor capture, one participant at a time."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from asymreg.figures import theme
+from asymreg.limits import evenly
 from asymreg.paper.figures import panels
 
 MOST_SHOWN, BINS = 12, 8
@@ -17,9 +17,7 @@ def layout(rows: pd.DataFrame, curves: pd.DataFrame, origin: float) -> Figure:
         page.text(0.02, 0.5, "No participant could be fitted alone.")
         return page
     ranked = rows[rows["participant"].isin(curves["participant"])].groupby("participant", observed=True)["y"].mean()
-    shown = ranked.sort_values().index[
-        np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_SHOWN)).round().astype(int)
-    ]
+    shown = ranked.sort_values().index[evenly(len(ranked), MOST_SHOWN)]
     page, axes = theme.panels(len(shown), height=1.3, sharex=True, sharey=True)
     for panel, participant in zip(axes, shown, strict=True):
         own, curve = rows[rows["participant"] == participant], curves[curves["participant"] == participant]

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from asymreg.figures.form_study import draw
-from asymreg.least_squares import study
 from asymreg.report.form_study import write
+from asymreg.studies import form as study
+from asymreg.tables import read_folder
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +15,7 @@ def folder(tmp_path_factory):
 
 
 def test_the_study_shows_discrimination_and_both_biases(folder):
-    tables = study.load(folder)
+    tables = read_folder(folder)
     assert (tables["discrimination"].query("sd == 10")["share"] > 0.95).all()
     power_wins = tables["averaging"].query("ratio == 100").set_index("level")["share"]
     assert power_wins["one participant"] < 0.1 < 0.6 < power_wins["group mean"]

@@ -1,4 +1,4 @@
-"""Simulations that show what the methods can and cannot do. Every setting here is ours, not the paper's."""
+"""Simulations of what the tests of curve form can and cannot do. Every setting here is ours, not the paper's."""
 
 from pathlib import Path
 
@@ -13,10 +13,9 @@ from asymreg.least_squares.examine import Examination
 from asymreg.least_squares.fits import fit_all
 from asymreg.least_squares.series import Series
 from asymreg.least_squares.significance import LEVEL, change_p
-from asymreg.tables import read_csv, write_csv
+from asymreg.tables import write_csv
 
 TABLES = ("settings", "discrimination", "averaging", "mean_curve", "absolute_error", "error_curves", "false_alarms")
-FILES = [f"{name}.csv" for name in TABLES]
 TIME = np.arange(1.0, 201)
 ASYMPTOTE, DROP, RATE, EXPONENT, SD = 125.0, 150.0, 0.35, 0.8, 10.0
 CURVES = {
@@ -30,7 +29,7 @@ SAMPLES = 79
 
 
 def run(folder: Path, seed: int, size: float = 1.0) -> None:
-    """Write `FILES` to `folder`. `size` scales the number of simulated series."""
+    """Write `TABLES` to `folder`. `size` scales the number of simulated series."""
     rngs = np.random.default_rng(seed).spawn(4)
     many, few = max(round(10_000 * size), 20), max(round(1000 * size), 4)
     settings = {
@@ -45,12 +44,8 @@ def run(folder: Path, seed: int, size: float = 1.0) -> None:
         *absolute_error(few, rngs[2]),
         false_alarms(few, rngs[3]),
     )
-    for file, table in zip(FILES, tables, strict=True):
-        write_csv(table, folder / file)
-
-
-def load(folder: Path) -> dict[str, pd.DataFrame]:
-    return {name: read_csv(folder / file) for name, file in zip(TABLES, FILES, strict=True)}
+    for name, table in zip(TABLES, tables, strict=True):
+        write_csv(table, folder / f"{name}.csv")
 
 
 def _power_wins(y: np.ndarray) -> np.ndarray:
