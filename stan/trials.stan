@@ -37,6 +37,8 @@ data {
   vector[shares] share_value;
   array[shares] int share_column;
   array[S + 1] int share_start;
+  int<lower=0, upper=H> shift_place;   // of the shifted lognormal's shift among the coefficients, or 0
+  vector[S] shift_reach;               // the least outcome, over each series' median less the guide's shift
 }
 transformed data {
   #include shared/transformed_data.stan
@@ -56,9 +58,14 @@ transformed parameters {
   vector[C] slope = slope_centre + slope_scale .* z_slope;
   vector[I] item_effect;
   {
-    // What covariates and items add to a whole series goes into theta, where the guide allows for it.
+    // What covariates, items and a shift add to a whole series goes into theta, where the guide allows for it.
     vector[S] level = rep_vector(0, S);
     vector[C + I > 0 ? points : 0] added = rep_vector(0, C + I > 0 ? points : 0);
+    if (shift_place > 0) {
+      real shift_share = inv_logit(coefficient_scale[shift_place] * (population_mixing[shift_place] * z_population));
+      vector[S] excess = rep_vector(shift_share - 0.5, S);
+      level -= log1m(excess .* shift_reach);
+    }
     if (C > 0) {
       level += series_covariates * slope;
       added += covariates * slope;

@@ -39,9 +39,10 @@ def applies(model: Model) -> bool:
 
 
 def rough_size(model: Model) -> int:
-    """Enough nodes for a first look at the posterior."""
+    """Enough nodes for a first look at the posterior. A Weibull curve can step between two, and so needs more."""
     doublings = np.log2(max(model.t_end / model.t_s, 4))
-    return 4 if model.settings.curve == "linear" else min(2 * round(2 + doublings), 24)
+    size = min(2 * round(2 + doublings), 24)
+    return {"linear": 4, "weibull": 2 * size}.get(model.settings.curve, size)
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """A model as data for the programs in stan/. The names are those of their data blocks."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,7 @@ def trial_by_trial(working: Working) -> dict[str, Any]:
         point = pd.DataFrame(keys).groupby(list(range(keys.shape[1]))).ngroup().to_numpy()
         _, rows, counts = np.unique(point, return_index=True, return_counts=True)
         data = _pools(y, point, columns["earlier"]) | {"y": [], "limit": []}
-    return data | _covariates(working, rows) | _items(working, rows) | {
+    return data | _covariates(working, rows) | _items(working, rows) | _shift(model) | {
         "points": len(rows),
         "censored": int(columns["censored"].sum()),
         "series": model.row_series[rows] + 1,
@@ -111,6 +112,16 @@ def _pools(y: np.ndarray, point: np.ndarray, earlier: np.ndarray) -> dict[str, A
         "pool_size": n,
         "opens": opens[rows] * 1.0,
     }
+
+
+def _shift(model: Model) -> dict[str, Any]:
+    """The guide takes the shift to be half the least outcome. A change from that moves every series' mu."""
+    if model.extra != "shift":
+        return {"shift_place": 0, "shift_reach": np.zeros(len(model.series))}
+    before = takewhile(lambda step: step.term.name != "shift", steps_of(model))
+    logs = pd.Series(rough_outcome(model.rows, model.settings)).groupby(model.row_series).mean()
+    reach = model.least * np.exp(-logs.reindex(range(len(model.series)), fill_value=logs.mean()).to_numpy())
+    return {"shift_place": 1 + sum(step.coefficients for step in before), "shift_reach": reach}
 
 
 def _row_precision(working: Working) -> float:
