@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
 from asymreg.config import files
 from asymreg.config.analysis import Analysis
@@ -19,7 +20,6 @@ from asymreg.config.sampling import Comparison, Sampling
 from asymreg.errors import ConfigError, DataError, suggest
 from asymreg.folder import Folder
 from asymreg.inference import storage
-from asymreg.inference.fitting import available_cores
 from asymreg.least_squares.analysis import analyse
 from asymreg.least_squares.result import SETTINGS, FormResult
 from asymreg.model.spec import build
@@ -87,15 +87,13 @@ def fit(
     """
     named = {"outcome": outcome, "time": time, "participant": participant, "by": by, "family": family}
     config = _config(named | options, _FIT)
-    if cores is not None and cores < 1:
-        raise ConfigError("cores must be 1 or more.")
-    trials = _trials(frame, config)
+    cores, trials = _cores(cores), _trials(frame, config)
     for settings in config.models.values():  # A faulty formula is refused before any sampling.
         build(trials.kept, settings)
     with tempfile.TemporaryDirectory(prefix="asymreg-") as name:
         folder = Folder(Path(name))
         trials.save(folder.trials)
-        steps = list(_steps(config, folder, cores or available_cores()))
+        steps = list(_steps(config, folder, cores))
         for place, (doing, step) in enumerate(steps, 1):
             if not quiet:
                 say(f"[{place}/{len(steps)}] {doing}")
@@ -103,7 +101,7 @@ def fit(
         return _result(config, folder)
 
 
-def form(frame: pd.DataFrame, outcome: str, **options: Any) -> FormResult:
+def form(frame: pd.DataFrame, outcome: str, *, cores: int | None = None, **options: Any) -> FormResult:
     """Fit exponential, power and APEX curves to each participant by least squares, and test which form holds.
 
     This is `asymreg form` for a data frame. It needs no Stan. The frame is left unchanged.
@@ -111,6 +109,7 @@ def form(frame: pd.DataFrame, outcome: str, **options: Any) -> FormResult:
     Args:
         frame: One row for each trial, as for `fit`.
         outcome: The column to model.
+        cores: How many cores to use; by default, all. It changes no number.
         **options: The data options of `fit`, such as `time`, `participant`, `by` and `keep`; `start`, `family` and
             `seed`; and any key of a config's `form` section, such as `average=10` or `tests=False`.
 
@@ -118,7 +117,7 @@ def form(frame: pd.DataFrame, outcome: str, **options: Any) -> FormResult:
         The tables, which its `save` writes as the command does.
     """
     config = _config({"outcome": outcome} | options, _FORM)
-    return analyse(_trials(frame, config), config.form, config.model.start, config.seed)
+    return analyse(_trials(frame, config), config.form, config.model.start, config.seed, _cores(cores))
 
 
 def load(folder: str | Path) -> Result:
@@ -148,6 +147,12 @@ def _config(options: dict[str, Any], sections: dict[str, str]) -> Analysis:
             value = [None if limit in (-math.inf, math.inf) else limit for limit in value]
         (values.setdefault(sections[key], {}) if sections[key] else values)[key] = value
     return files.validate(Analysis, values)
+
+
+def _cores(asked: int | None) -> int:
+    if asked is not None and asked < 1:
+        raise ConfigError("cores must be 1 or more.")
+    return asked or cpu_count()
 
 
 def _plain(value: Any) -> Any:

@@ -157,3 +157,11 @@ def test_no_awkward_series_stops_the_rest():
         assert (
             np.isfinite(curves[["asymptote", "scale", "r_squared", "p"]]).all(axis=1) | (curves["note"] != "")
         ).all()
+
+
+def test_the_cores_change_no_number(monkeypatch):
+    monkeypatch.setattr("asymreg.least_squares.analysis.WORTH_A_PROCESS", 1)
+    data = trials({name: EXPONENTIAL + np.sin(np.arange(len(EXPONENTIAL)) * name) for name in range(1, 7)})
+    one, two = (analyse(data, QUICK, None, 1, cores) for cores in (1, 2))
+    pd.testing.assert_frame_equal(one.tests, two.tests)
+    pd.testing.assert_frame_equal(one.points, two.points)

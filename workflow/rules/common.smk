@@ -19,8 +19,13 @@ def its(part):
     return lambda wildcards: attrgetter(part)(entry(wildcards))
 
 
+def local_cores():
+    """None on a cluster."""
+    return workflow.cores if workflow.local_exec and workflow.is_main_process else None
+
+
 def threads_for(one):
-    return ANALYSES.threads(one, workflow.cores if workflow.local_exec and workflow.is_main_process else None)
+    return ANALYSES.threads(one, local_cores())
 
 
 def fit_threads(wildcards):

@@ -9,7 +9,7 @@ rule form_examine:
         listing=HERE.listing("form_tables"),
     log:
         HERE.log("form_examine"),
-    threads: 1
+    threads: lambda wildcards: local_cores() or 1
     resources:
         **needs(mem_mb=2000, mem_per_mb=200, minutes=20, minutes_per_mb=30),
     params:

@@ -2,11 +2,11 @@
 
 import logging
 import math
-import os
 import zlib
 from importlib.metadata import version
 
 import numpy as np
+from joblib import cpu_count
 
 from asymreg import __version__
 from asymreg.config.sampling import Sampling
@@ -46,10 +46,6 @@ STATISTICS = {
 }
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def fit(model: Model, sampling: Sampling | None = None, seed: int = 1, name: str = "", cores: int | None = None) -> Fit:
     """The posterior of a model. `cores` changes the time taken, and no number."""
     name, sampling = name or model.settings.curve, sampling or Sampling()
@@ -71,7 +67,7 @@ def fit(model: Model, sampling: Sampling | None = None, seed: int = 1, name: str
             versions,
         )
     try:
-        run = Run(model, sampling, rng, cores or available_cores())
+        run = Run(model, sampling, rng, cores or cpu_count())
         run.warm_up()
         draws, convergence, effort = run.sample(name)
     except ToolError as error:

@@ -1,18 +1,18 @@
 """Fit and test every series in a table of trials, and summarise over participants."""
 
-import zlib
 from collections import defaultdict
+from itertools import batched, chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 from asymreg.config.form import Form
 from asymreg.errors import ConfigError, DataError, suggest
 from asymreg.least_squares import learning_rate
 from asymreg.least_squares.curves import CURVES, RIVALS
-from asymreg.least_squares.examine import VERDICTS, Examination
-from asymreg.least_squares.fits import fit_all
+from asymreg.least_squares.examine import VERDICTS, Examination, examine_alike
 from asymreg.least_squares.result import FormResult
 from asymreg.least_squares.series import KEYS, Series, describe, split
 from asymreg.trials import Trials
@@ -31,11 +31,14 @@ CURVE_COLUMNS = [
     "n",
     "note",
 ]
+TESTED_TOGETHER = 4
+WORTH_A_PROCESS = 20_000_000
+"""Points times samples: about as many as can be tested in the time that a process takes to start, twice over."""
 BANDS = [f"{name}_{side}{kind}" for name in RIVALS for kind in ("", "_paper") for side in ("low", "high")]
 POINT_COLUMNS = ["time", "y", "lowess", "smooth", *CURVES, *BANDS]
 
 
-def analyse(trials: Trials, form: Form, start: float | None, seed: int) -> FormResult:
+def analyse(trials: Trials, form: Form, start: float | None, seed: int, cores: int = 1) -> FormResult:
     """Analyse each participant in each condition and block. `start` fixes the exponential's value at time 0."""
     every = list(split(trials, form.average))
     if not every:
@@ -44,7 +47,7 @@ def analyse(trials: Trials, form: Form, start: float | None, seed: int) -> FormR
     if unknown := [name for name in form.show if name not in participants]:
         raise ConfigError(f"form.show names '{unknown[0]}', who has no kept trial. {suggest(unknown[0], participants)}")
     independent = "trial" not in trials.table
-    found = _examine(every, form, start, seed if form.tests and independent else None)
+    found = _examine(every, form, start, seed if form.tests and independent else None, cores)
 
     def table(rows: list[tuple[Examination, dict[str, Any]]], columns: list[str]) -> pd.DataFrame:
         return pd.DataFrame([one.series.key | row for one, row in rows], columns=[*KEYS, *columns])
@@ -78,22 +81,18 @@ def analyse(trials: Trials, form: Form, start: float | None, seed: int) -> FormR
     )
 
 
-def _examine(every: list[Series], form: Form, start: float | None, seed: int | None) -> list[Examination]:
-    """Series with the same times are fitted together. With no seed, nothing is resampled."""
+def _examine(every: list[Series], form: Form, start: float | None, seed: int | None, cores: int) -> list[Examination]:
+    """Series with the same times are fitted together. Tests are worth sharing among processes, if there are many."""
     alike = defaultdict(list)
     for place, series in enumerate(every):
         alike[series.time.tobytes()].append(place)
-    found = {}
-    for places in alike.values():
-        fits = fit_all(every[places[0]].time, np.stack([every[place].y for place in places]), start)
-        for place, fitted in zip(places, fits, strict=True):
-            found[place] = one = Examination(every[place], fitted, form)
-            one.describe()
-            if seed is not None:  # Seeded by name, so that a series' result does not depend on who else is there.
-                one.test(np.random.default_rng([seed, zlib.crc32(ascii(one.series.key).encode())]))
-        for curve in {curve for fitted in fits for curve in fitted.curves.values()}:
-            curve.release()
-    return [found[place] for place in range(len(every))]
+    size = len(every) if seed is None else TESTED_TOGETHER
+    groups = [group for places in alike.values() for group in batched(places, size)]
+    work = 0 if seed is None else sum(len(series.y) for series in every) * form.samples
+    parallel = Parallel(n_jobs=max(min(cores, work // WORTH_A_PROCESS), 1))
+    found = parallel(delayed(examine_alike)([every[place] for place in group], form, start, seed) for group in groups)
+    placed = dict(zip(chain(*groups), chain(*found), strict=True))
+    return [placed[place] for place in range(len(every))]
 
 
 def _summarise(series: pd.DataFrame, conditions: list[str]) -> pd.DataFrame:

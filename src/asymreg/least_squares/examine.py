@@ -1,5 +1,6 @@
 """Everything that follows the fits of one series: its smooths, its tests and its verdict."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from asymreg.config.form import Form
 from asymreg.least_squares import learning_rate
 from asymreg.least_squares.curves import RIVALS
-from asymreg.least_squares.fits import Fitted
+from asymreg.least_squares.fits import Fitted, fit_all
 from asymreg.least_squares.series import Series
 from asymreg.least_squares.significance import LEVEL, Null, Outcome, change_p
 from asymreg.least_squares.smooth import local_linear, lowess
@@ -105,3 +106,16 @@ class Examination:
             return "unclear", f"too few points: tests of form need {FEWEST_TO_TEST}"
         standing = [name for name in RIVALS if self.tests[name, "nested"].p > LEVEL]
         return ("apex", *standing[:1], "unclear")[len(standing)], ""
+
+
+def examine_alike(alike: list[Series], form: Form, start: float | None, seed: int | None) -> list[Examination]:
+    """Fit and test series that have the same times. With no seed, nothing is resampled."""
+    fits = fit_all(alike[0].time, np.stack([series.y for series in alike]), start)
+    found = [Examination(series, fitted, form) for series, fitted in zip(alike, fits, strict=True)]
+    for one in found:
+        one.describe()
+        if seed is not None:  # Seeded by name, so that a series' result does not depend on who else is there.
+            one.test(np.random.default_rng([seed, zlib.crc32(ascii(one.series.key).encode())]))
+    for curve in {curve for fitted in fits for curve in fitted.curves.values()}:
+        curve.release()
+    return found

@@ -8,7 +8,7 @@ from asymreg.trials import Trials
 from asymreg.workflow.ownership import listed
 
 
-def examine(trials: Path, form: Form, start: float | None, seed: int, listing: Path) -> None:
-    result = analyse(Trials.load(trials), form, start, seed)
+def examine(trials: Path, form: Form, start: float | None, seed: int, listing: Path, cores: int) -> None:
+    result = analyse(Trials.load(trials), form, start, seed, cores)
     with listed(listing) as scratch:
         result.save(scratch.root)
