@@ -20,6 +20,7 @@ from asymreg.paths import bundled
 
 ASYMREG = [sys.executable, "-m", "asymreg.cli"]
 COLUMNS = ["--participant", "id", "--simulated"]
+SECONDS = (20, 30, 60, 120, 300, 600)
 RT = {"outcome": "rt", "family": "lognormal"}
 FEATURES = {
     "lognormal": RT,
@@ -37,6 +38,8 @@ FEATURES = {
     "deadline": RT | {"deadline": 1200},
     "items and a covariate": RT | {"item": "word", "covariate": "length"},
 }
+EVERY = [*FEATURES, "form", "plan"]
+PLAN = {"studies": 100, "refits": 0}
 
 
 def study(participants: int, trials: int) -> pd.DataFrame:
@@ -128,21 +131,34 @@ def plot(seconds: dict[str, float], target: Path) -> None:
     for (participants, own), colour in zip(table.groupby(0), theme.colours(table[0].nunique()), strict=True):
         axes.loglog(participants * own[1], own[2], "o-", color=colour, label=f"{participants:,}")
     axes.set(xlabel="Rows in the file", ylabel="Seconds from file to report")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set_yticks(SECONDS, map(str, SECONDS))
+    axes.minorticks_off()
     axes.legend(title="Participants")
     theme.mark_simulated(page)
     theme.save(page, target.with_suffix(""), ["png"])
 
 
 def features(options: argparse.Namespace, folder: Path) -> None:
+    """From Python, one model and its tables. The command runs the workflow, with three refits and the report too."""
+
+    def both(name: str, call: str, command: list) -> None:
+        measure(f"{name}, Python", [sys.executable, "-c", f"import asymreg, pandas; print(asymreg.{call})"], folder)
+        measure(f"{name}, command", [*ASYMREG, *command], folder)
+
     for size in options.sizes:
         file = written(size, folder)
-        for place, name in enumerate(options.only):
+        frame = f"pandas.read_csv('{file}'), participant='id'"
+        for name in (name for name in FEATURES if name in options.only):
             chosen = {"curve": "asymptotic"} | FEATURES[name] | ({} if name == "ar1" else {"by": "task"})
-            call = f"asymreg.fit(pandas.read_csv('{file}'), participant='id', truncate=[], **{chosen})"
-            measure(f"{name}, {size}, Python", [sys.executable, "-c", f"import asymreg, pandas; print({call})"], folder)
-            if options.command_line:
-                command = [*ASYMREG, "fit", file, *COLUMNS, *flags(chosen), "--out", f"{size}-{place}"]
-                measure(f"{name}, {size}, command line", command, folder)
+            command = ["fit", file, *COLUMNS, *flags(chosen), "--out", f"{size} {name}"]
+            both(f"{name}, {size}", f"fit({frame}, truncate=[], **{chosen})", command)
+        if "form" in options.only:
+            chosen = RT | {"by": "task"}
+            both(f"form, {size}", f"form({frame}, **{chosen})", ["form", file, *COLUMNS, *flags(chosen)])
+        if {"plan", "lognormal"} <= set(options.only):
+            pilot = f"{size} lognormal"
+            both(f"plan, {size}", f"plan('{pilot}', **{PLAN})", ["plan", pilot, *flags(PLAN)])
 
 
 def main() -> None:
@@ -157,8 +173,7 @@ def main() -> None:
     for function in (sizes, features):
         parsers[function].add_argument("sizes", nargs="+", help="participants and trials, such as 30x300")
     parsers[sizes].add_argument("--plot", type=Path, help="a PNG file for time against size")
-    parsers[features].add_argument("--only", nargs="+", choices=FEATURES, default=list(FEATURES))
-    parsers[features].add_argument("--command-line", action="store_true", help="time the command and its workflow too")
+    parsers[features].add_argument("--only", nargs="+", choices=EVERY, default=EVERY, help="plan needs lognormal")
     options = parser.parse_args()
     subprocess.run([*ASYMREG, "setup"], check=True, capture_output=True)
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,7 +7,10 @@ import pytest
 from asymreg.paths import bundled
 
 SOURCE = bundled("src", "asymreg")
-FLOW = ["toolchain", "reading", "model", "inference", "comparison", "summaries", "figures", "report", "stages", "cli"]
+FLOW = [
+    *("toolchain", "reading", "workflow", "model", "inference", "comparison", "summaries", "least_squares"),
+    *("studies", "planning", "figures", "report", "paper", "stages", "cli"),
+]
 
 
 def imports(part):
@@ -25,11 +28,15 @@ def test_only_the_command_line_imports_snakemake():
     assert [part for part in parts if any(name.startswith("snakemake") for name in imports(part))] == ["cli"]
 
 
+def test_every_part_has_a_place():
+    assert {file.parent.name for file in SOURCE.glob("*/__init__.py")} == {"config", *FLOW}
+
+
 @pytest.mark.parametrize("part", FLOW[:-1])
 def test_no_part_imports_a_later_one(part):
     assert not set(imports(part)) & set(FLOW[FLOW.index(part) + 1 :])
 
 
-@pytest.mark.parametrize("part", [*FLOW[: FLOW.index("figures")], "config", "least_squares", "studies"])
+@pytest.mark.parametrize("part", [*FLOW[: FLOW.index("figures")], "config"])
 def test_fitting_imports_no_figures(part):
     assert not set(imports(part)) & {"matplotlib", "figures", "report", "paper"}

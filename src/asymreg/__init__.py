@@ -8,20 +8,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from asymreg.api import fit, form, load
+    from asymreg.api import fit, form, load, plan
     from asymreg.errors import AsymregError
     from asymreg.least_squares.result import FormResult
-    from asymreg.planning.api import plan
     from asymreg.result import Result
 
 __version__ = "0.1.0"
 __all__ = ["AsymregError", "FormResult", "Result", "fit", "form", "load", "plan"]
 _HOMES = {
-    **dict.fromkeys(("fit", "form", "load"), "api"),
+    **dict.fromkeys(("fit", "form", "load", "plan"), "api"),
     "AsymregError": "errors",
     "FormResult": "least_squares.result",
     "Result": "result",
-    "plan": "planning.api",
 }
 
 

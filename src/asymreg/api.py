@@ -16,6 +16,7 @@ from asymreg.config.analysis import Analysis
 from asymreg.config.data import Data
 from asymreg.config.form import Form
 from asymreg.config.model import Model
+from asymreg.config.plan import Planning
 from asymreg.config.sampling import Comparison, Sampling
 from asymreg.errors import ConfigError, DataError, suggest
 from asymreg.folder import Folder
@@ -23,8 +24,15 @@ from asymreg.inference import storage
 from asymreg.least_squares.analysis import analyse
 from asymreg.least_squares.result import SETTINGS, FormResult
 from asymreg.model.spec import build
+from asymreg.planning.files import PlanFolder
+from asymreg.planning.population import from_fitted, population_of
+from asymreg.planning.question import resolved
+from asymreg.planning.result import Plan
+from asymreg.planning.studies import Simulator
+from asymreg.planning.summary import checked_designs
 from asymreg.reading.files import from_frame
 from asymreg.reading.prepare import prepare
+from asymreg.report import plan as plan_report
 from asymreg.result import Result
 from asymreg.stages.compare import compare
 from asymreg.stages.fit import fit_and_drop, fit_one
@@ -120,6 +128,31 @@ def form(frame: pd.DataFrame, outcome: str, *, cores: int | None = None, **optio
     return analyse(_trials(frame, config), config.form, config.model.start, config.seed, _cores(cores))
 
 
+def plan(pilot: Any = None, *, out: str | Path | None = None, cores: int | None = None, **settings: Any) -> Plan:
+    """How many participants and trials the next study needs.
+
+    `pilot` is an analysis folder, a result of `asymreg.fit` or one fit; with none, give `stated=`. `settings` are the
+    keys of a plan's config, which docs/planning.md lists. With `out`, the tables, figures and report go to that folder.
+    """
+    if is_folder := isinstance(pilot, str | Path):
+        settings["pilot"] = str(Path(pilot).expanduser())
+    asked = files.validate(Planning, settings)
+    if pilot is not None and asked.stated:
+        raise ConfigError("Give a pilot or stated parameters, not both.")
+    population = population_of(asked) if is_folder or pilot is None else from_fitted(pilot)
+    chosen = resolved(population, asked)
+    simulator = Simulator(population, chosen)
+    if folder := out and PlanFolder(Path(out).expanduser()):
+        folder.claim()
+
+    studies = simulator.grid(range(chosen.studies))
+    refits = simulator.refits(range(chosen.refits), checked_designs(studies, chosen), _cores(cores))
+    result = Plan(chosen, simulator.about(), studies, refits)
+    if folder:
+        _write_plan(result, folder, population.fingerprint)
+    return result
+
+
 def load(folder: str | Path) -> Result:
     """Open the results of `asymreg fit`, `asymreg run` or `Result.save`. Nothing is refitted, and no stored code runs.
 
@@ -191,3 +224,10 @@ def _steps(config: Analysis, folder: Folder, cores: int) -> Iterator[tuple[str, 
 def _result(config: Analysis, folder: Folder) -> Result:
     fits = {name: storage.load(folder.fit(name)) for name in config.models}
     return Result(config, fits, table_files.load(folder))
+
+
+def _write_plan(result: Plan, folder: PlanFolder, fit: str) -> None:
+    folder.withdraw()
+    folder.record(result.settings, fit)
+    result.write_tables(folder)
+    plan_report.write(folder.root)

@@ -124,7 +124,7 @@ class Result:
 
     def plan(self, **settings: Any) -> "Plan":
         """How many participants and trials the next study needs, with this one as the pilot. See `asymreg.plan`."""
-        from asymreg.planning.api import plan
+        from asymreg.api import plan
 
         return plan(self, **settings)
 

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from asymreg import text
 from asymreg.errors import ToolError
 from asymreg.figures import theme
 from asymreg.paths import bundled
-from asymreg.report import render, text
+from asymreg.report import render
 
 AWKWARD = [
     "<script>alert(1)</script> <b>b</b> &amp;",

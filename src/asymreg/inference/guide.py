@@ -69,6 +69,7 @@ class Guide:
         """How far the data fix each series' own value, and not just its distance from the population's.
 
         Where a slow rate trades off against a far asymptote, everyone's r moves together, and this is near 0.
+        Sigma trades off against nothing.
         """
         if name == "sigma":
             return np.ones(len(information))

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from asymreg import text
 from asymreg.paper.tables import INTERVAL, RIVALS
-from asymreg.report import text
 from asymreg.report.findings import estimate
 
 MODELS = {"stationary": "Stationary", "linear": "Linear", "asymptotic": "Asymptotic"}

@@ -19,10 +19,10 @@ from asymreg.report.cautions import cautions, clearly_worse
 from asymreg.report.exhibits import exhibits
 from asymreg.report.findings import Findings
 from asymreg.report.render import render
-from asymreg.report.text import Markdown
 from asymreg.summaries.files import load
 from asymreg.summaries.intervals import NARROW, WIDE
 from asymreg.tables import read_csv, write_csv
+from asymreg.text import Markdown
 from asymreg.trials import Trials
 
 RECOVERED = {"emg": "asymptotic", "emg_ar1": "asymptotic", "self_reference": "asymptotic_sigma", "search": "asymptotic"}

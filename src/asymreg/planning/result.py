@@ -12,7 +12,7 @@ from asymreg.config.files import check_format, validate
 from asymreg.config.plan import Planning
 from asymreg.errors import DataError
 from asymreg.paths import write_text
-from asymreg.planning import summary
+from asymreg.planning import summary, words
 from asymreg.planning.files import TABLES, PlanFolder
 from asymreg.tables import read_csv, write_csv
 
@@ -48,9 +48,7 @@ class Plan:
         return summary.cheapest(self.designs)
 
     def __repr__(self) -> str:
-        from asymreg.planning.words import summary_lines
-
-        return "\n".join(summary_lines(self))
+        return "\n".join(words.summary_lines(self))
 
     def write_tables(self, folder: PlanFolder) -> None:
         for name in TABLES:

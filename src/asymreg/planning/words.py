@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from asymreg.planning import summary
-from asymreg.report.text import count, fixed, interval, listed, number, percent
 from asymreg.terminal import printable
+from asymreg.text import count, fixed, interval, listed, number, percent
 
 if TYPE_CHECKING:
     from asymreg.planning.result import Plan

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from asymreg.report import text
+from asymreg import text
 from asymreg.report.findings import MOST_NAMED, Findings, Paragraph, differs, estimate, span, to_place
 from asymreg.summaries import words
 from asymreg.summaries.intervals import WIDE

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from asymreg.report import text
+from asymreg import text
 from asymreg.report.render import render
 from asymreg.studies.calibration import cases, generators, labels, results
 from asymreg.studies.calibration.coverage import LEAST_COVERAGE

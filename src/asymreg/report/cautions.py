@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from asymreg.report import text
+from asymreg import text
 from asymreg.report.findings import Findings, Paragraph
 from asymreg.summaries import words
 from asymreg.summaries.checks import FAR

@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from asymreg.report import text
+from asymreg import text
 from asymreg.report.findings import Findings, differs, estimate, estimates, to_place
 from asymreg.summaries import words
 from asymreg.summaries.checks import FAR

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import pandas as pd
 
+from asymreg import text
 from asymreg.config.analysis import Analysis
 from asymreg.config.model import Model as Settings
 from asymreg.model.families import FAMILIES
-from asymreg.report import text
 from asymreg.summaries import words
 from asymreg.summaries.intervals import WIDE
 from asymreg.tables import Tables

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from asymreg import text
 from asymreg.least_squares.examine import VERDICTS
 from asymreg.least_squares.result import FormResult
 from asymreg.least_squares.series import KEYS
 from asymreg.least_squares.significance import LEVEL, TESTS
-from asymreg.report import text
 from asymreg.report.render import render
 from asymreg.trials import Trials
 

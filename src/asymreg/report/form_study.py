@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from asymreg import text
 from asymreg.least_squares.significance import TESTS
-from asymreg.report import text
 from asymreg.report.form import NAMES
 from asymreg.report.render import render
 from asymreg.tables import read_folder

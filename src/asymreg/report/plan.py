@@ -5,12 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from asymreg import __version__
+from asymreg import __version__, text
 from asymreg.figures.plan import draw
 from asymreg.planning import summary, words
 from asymreg.planning.files import PlanFolder
 from asymreg.planning.result import Plan
-from asymreg.report import text
 from asymreg.report.render import render
 
 

@@ -17,7 +17,7 @@ import jinja2
 
 from asymreg.errors import ToolError
 from asymreg.paths import bundled, replacing
-from asymreg.report.text import FILTERS, escape
+from asymreg.text import FILTERS, escape
 from asymreg.toolchain.tools import quarto, tool_environment
 
 SECONDS_ALLOWED = 600

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from asymreg.report import text
+from asymreg import text
 from asymreg.report.render import render
 from asymreg.studies import verdict_cases
 from asymreg.summaries.evidence import BAND

@@ -1,4 +1,4 @@
-"""How values are worded in a report. The functions in `FILTERS` are the filters of every source in reports/."""
+"""How values are worded. The functions in `FILTERS` are the filters of every source in reports/."""
 
 import math
 import numbers
