@@ -1,7 +1,6 @@
 """Wall time and peak memory of whole commands, from file to report. `sizes` and `features` use simulated data."""
 
 import argparse
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,6 @@ from cases import SELF_REFERENCE
 from scipy.special import expit
 
 from asymreg.figures import theme
-from asymreg.paths import bundled
 
 ASYMREG = [sys.executable, "-m", "asymreg.cli"]
 COLUMNS = ["--participant", "id", "--simulated"]
@@ -108,12 +106,6 @@ def targets(options: argparse.Namespace, folder: Path) -> None:
     measure("plan", [*ASYMREG, "plan", "real"], folder)
 
 
-def project(options: argparse.Namespace, folder: Path) -> None:
-    shutil.copytree(bundled("config"), folder / "config")
-    for target in options.targets:
-        measure(target, [sys.executable, "-m", "asymreg.cli.project", target], folder)
-
-
 def sizes(options: argparse.Namespace, folder: Path) -> None:
     seconds = {}
     for size in options.sizes:
@@ -165,11 +157,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, help="a new folder in which to keep the results")
     kinds = parser.add_subparsers(required=True)
-    parsers = {function: kinds.add_parser(function.__name__) for function in (targets, project, sizes, features)}
+    parsers = {function: kinds.add_parser(function.__name__) for function in (targets, sizes, features)}
     for function, each in parsers.items():
         each.set_defaults(function=function)
     parsers[targets].add_argument("data", type=Path, help="a folder laid out like ASYMREG_DATA_MIRROR")
-    parsers[project].add_argument("targets", nargs="+", help="of ./run, such as paper and open_data")
     for function in (sizes, features):
         parsers[function].add_argument("sizes", nargs="+", help="participants and trials, such as 30x300")
     parsers[sizes].add_argument("--plot", type=Path, help="a PNG file for time against size")

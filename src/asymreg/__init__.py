@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from asymreg.least_squares.result import FormResult
     from asymreg.result import Result
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 __all__ = ["AsymregError", "FormResult", "Result", "fit", "form", "load", "plan"]
 _HOMES = {
     **dict.fromkeys(("fit", "form", "load", "plan"), "api"),

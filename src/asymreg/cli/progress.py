@@ -86,7 +86,7 @@ class Progress:
             self.running[number] = log
             if log.startswith(".snakemake/compiled") and not (self.warned or _compiled_before(log)):
                 self.warned = True
-                say("Getting the tools and compiling the models. This happens once, and takes a few minutes.")
+                say("Getting the tools and compiling the models. This happens once, and takes about five minutes.")
 
     def _faults(self) -> str:
         logs = list(dict.fromkeys(self.failed.values()))

@@ -60,7 +60,7 @@ def compiled(program: Path, level: str | None = None) -> Path:
         _translate(program, code)
         if _sources(program) != sources:
             raise ToolError(f"{program.name} changed while it was being compiled. Run the command again.")
-        say(f"Compiling {program.name} for {level} (once; about a minute) ...")
+        say(f"Compiling {program.name} for {level} (once; about two minutes) ...")
         _cxx(level, "-c", code, "-o", model)
         _cxx(level, model, _main_object(level), *_libraries(), "-o", executable)
         return executable
