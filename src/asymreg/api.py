@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
+from joblib import Parallel, cpu_count, delayed
 
 from asymreg.config import files
 from asymreg.config.analysis import Analysis
@@ -145,8 +145,9 @@ def plan(pilot: Any = None, *, out: str | Path | None = None, cores: int | None 
     if folder := out and PlanFolder(Path(out).expanduser()):
         folder.claim()
 
-    studies = simulator.grid(range(chosen.studies))
-    refits = simulator.refits(range(chosen.refits), checked_designs(studies, chosen), _cores(cores))
+    batches, cores = chosen.study_batches.values(), _cores(cores)
+    studies = pd.concat(Parallel(min(cores, len(batches)))(map(delayed(simulator.grid), batches)), ignore_index=True)
+    refits = simulator.refits(range(chosen.refits), checked_designs(studies, chosen), cores)
     result = Plan(chosen, simulator.about(), studies, refits)
     if folder:
         _write_plan(result, folder, population.fingerprint)
