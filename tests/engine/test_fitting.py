@@ -6,13 +6,14 @@ from simulated import Study
 from asymreg.config.analysis import Analysis
 from asymreg.config.model import Model as Settings
 from asymreg.config.sampling import Sampling
-from asymreg.inference import truncation
+from asymreg.inference import pilot, truncation
 from asymreg.inference.fitting import fit
 from asymreg.inference.mixing import convergence_of
 from asymreg.model import simulation
 from asymreg.model.draws import from_prior
 from asymreg.model.spec import build
 from asymreg.summaries.estimates import estimates
+from asymreg.inference.working import Working
 
 SHORT = Sampling(draws=60, retries=0)
 
@@ -91,11 +92,11 @@ def test_a_truncated_refit_knows_nothing_of_later_trials():
 
 
 @pytest.mark.parametrize(("wide", "narrow"), ["ab", "ba"])
-def test_a_slow_curve_finds_whether_people_differ_in_asymptote_or_only_in_start(wide, narrow):
-    """Each is a mode, and a chain stays in the one where it starts."""
+def test_chains_start_in_the_mode_that_made_a_slow_curve(wide, narrow):
+    """People differ in their asymptotes, or only in their starts. Each is a mode, which chains seldom leave."""
     rng, settings = np.random.default_rng(1), Settings(curves=["power"], t_s=30)
-    values, sds = {"a": 0, "b": 1.2, "r": -1.3, "sigma": np.log(0.2)}, {wide: 0.3, "r": 0.7}
-    rows = simulation.study(simulation.design(40, 260, 4, rng), settings, values, sds, rng, correlation=0.9)[0]
-    draws = fit(build(rows, settings), SHORT).draws
-    assert draws[f"{wide}_sd"].mean() > 0.2
-    assert draws[f"{narrow}_sd"].mean() < 0.1
+    values, sds = {"a": 0, "b": 1.2, "r": -1.3, "sigma": np.log(0.2)}, {wide: 0.3, "r": 0.3}
+    rows = simulation.study(simulation.design(150, 260, 4, rng), settings, values, sds, rng, correlation=0.9)[0]
+    found = pilot.estimate(Working(build(rows, settings)), ["r", "a", "b", "sigma"]).covariances
+    assert np.sqrt(np.diag(found[wide])) == pytest.approx([0.3] * 4, rel=0.25)
+    assert np.sqrt(np.diag(found[narrow])).max() < 0.1

@@ -37,7 +37,7 @@ class Checkout:
         self.control, self.root, self._start = folder, folder / "checkout", start
         for part in ("envs", "src/asymreg/toolchain"):
             shutil.copytree(bundled(part), self.root / part, ignore=shutil.ignore_patterns("__pycache__"))
-        for part in ("run", "src/asymreg/errors.py", "src/asymreg/paths.py"):
+        for part in ("run", *(f"src/asymreg/{name}.py" for name in ("errors", "paths", "terminal"))):
             shutil.copy(bundled(part), self.root / part)
         (self.root / "src/asymreg/toolchain/conda.py").write_text(CONDA)
         # With the installer's own pin met, nothing is fetched.
