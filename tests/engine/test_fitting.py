@@ -9,11 +9,11 @@ from asymreg.config.sampling import Sampling
 from asymreg.inference import pilot, truncation
 from asymreg.inference.fitting import fit
 from asymreg.inference.mixing import convergence_of
+from asymreg.inference.working import Working
 from asymreg.model import simulation
 from asymreg.model.draws import from_prior
 from asymreg.model.spec import build
 from asymreg.summaries.estimates import estimates
-from asymreg.inference.working import Working
 
 SHORT = Sampling(draws=60, retries=0)
 
