@@ -33,6 +33,7 @@ else:
     include: "workflow/rules/agreement.smk"
     include: "workflow/rules/fluctuation_study.smk"
     include: "workflow/rules/forecast_study.smk"
+    include: "workflow/rules/course_study.smk"
 
     if Path("config/sources").is_dir():
 

@@ -7,4 +7,3 @@ data:
   range: [151, 9999]
 model:
   family: lognormal
-  errors: fluctuating

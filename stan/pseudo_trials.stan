@@ -17,7 +17,9 @@ data {
   #include model/fluctuation_data.stan
   int<lower=0> D;                // as in model/stretches_of_nodes.stan
   array[D * people] int scaled_place;
-  array[rows(stretch_counts)] matrix[stretches, D] to_stretches;
+  array[D > 0 ? people : 0] matrix[stretches, D] to_stretches;
+  array[latent * S] int slow_row;     // if the fluctuation is sampled, each series' participant
+  array[latent * M] int slow_column;  // and each node's stretch
 }
 transformed data {
   #include coordinates/transformed_data.stan
@@ -33,9 +35,11 @@ transformed data {
 }
 parameters {
   #include coordinates/parameters.stan
+  vector[latent * people * stretches] z_slow;
 }
 transformed parameters {
   #include model/results.stan
+  vector[latent * people * stretches] slow_effect;
   {
     int has_added = 0;
     vector[S] added;

@@ -17,8 +17,7 @@ data {
   vector[points - N] deadline;  // transformed alike
   array[2] vector[S] counts;    // of the attempts in each series: observed, and censored
   #include model/fluctuation_data.stan
-  array[stretches > 0 ? N : 0] int stretch_column;  // the trials in each stretch, as a sparse matrix
-  array[people * stretches + 1] int stretch_start;
+  array[latent * points] int slow_place;  // if the fluctuation is sampled, each trial's element of it
   #include coordinates/data.stan
   #include coordinates/trial_data.stan
 }
@@ -30,10 +29,12 @@ transformed data {
 }
 parameters {
   #include coordinates/parameters.stan
+  vector[latent * people * stretches] z_slow;
   #include coordinates/trial_parameters.stan
 }
 transformed parameters {
   #include model/results.stan
+  vector[latent * people * stretches] slow_effect;
   vector[V] slope = slope_centre + slope_scale .* z_slope;
   vector[I] shift_effect;
   {

@@ -39,6 +39,7 @@ TRUTH |= {
     "tau_r": 0,
     "fluctuation": -2,
     "fluctuation_time": 2,
+    **{"rate_gap": 2, "fast_odds": 0, "log_decline": -1, "log_delay": 1},
     "middle": np.log(12),
     "steepness": np.log(2),
 }

@@ -17,9 +17,11 @@ CASES = {
         Case("weibull", "binomial", ("item", "room", "length"), {"carry_over": False}),
         Case("stationary", "student_t", ("factors", "age"), {"formulas": ADDITIVE}),
         Case("apex", "normal", ("blocks",), {"reset": True}),
-        Case("linear", "ex_gaussian", ("deadline",), {"changing": ["mu", "tau"]}),
+        Case("linear", "ex_gaussian", ("deadline",), {"changing": ["mu", "tau"]} | FLUCTUATING),
         Case("long_tailed", "lognormal", (), {"changing": ["mu", "sigma"]} | FLUCTUATING),
         Case("asymptotic", "shifted_lognormal", ("item",), FLUCTUATING),
+        Case("asymptotic", "binomial", ("phases",), {"course": "phases"} | FLUCTUATING),
+        Case("asymptotic", "lognormal", ("sessions",), {"course": "sessions"} | FLUCTUATING),
     )
 }
 

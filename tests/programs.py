@@ -7,13 +7,14 @@ import plain_cases
 from plain_cases import FLUCTUATING
 from simulated import Study
 
-from asymreg.definitions.curves import CURVES
+from asymreg.definitions.curves import COMMON, CURVES
 from asymreg.definitions.families import FAMILIES
 from asymreg.stages.compile import compile_all
 from asymreg.stancode.tuned import DEFAULTS, Structure
 from asymreg.studies.agreement.programs import compile_both
 
-PLAIN = {f"{curve}-{family}": Study(curve, family, 3, 16) for curve in CURVES for family in FAMILIES}
+PLAIN = {f"{curve}-{family}": Study(curve, family, 3, 16) for curve in COMMON for family in FAMILIES}
+PLAIN |= {f"{curve}-normal": Study(curve, "normal", 3, 16) for curve in CURVES}
 SPECIAL = {
     "sigma curve": Study(trials=20, settings={"sigma_curve": True}),
     "chance": Study(family="bernoulli", trials=20, settings={"chance": 0.25}),
@@ -32,6 +33,9 @@ SPECIAL = {
     "fluctuating in blocks": Study(extras=("blocks",), settings=FLUCTUATING),
     "fluctuating with a sigma curve": Study(settings=FLUCTUATING | {"sigma_curve": True}),
     "fluctuating with items": Study(extras=("length", "items"), settings=FLUCTUATING),
+    "fluctuating successes": Study(family="bernoulli", trials=[90, 40, 40, 7, 2, 1], settings=FLUCTUATING),
+    "fluctuating Student-t": Study(family="student_t", extras=("items",), settings=FLUCTUATING),
+    "fluctuating and censored": Study(family="lognormal", extras=("deadline",), settings=FLUCTUATING),
     "lone": Study(participants=1, trials=20),
 } | {f"censored {name}": Study(family=name, extras=("deadline",)) for name in FAMILIES if FAMILIES[name].censors}
 

@@ -25,6 +25,9 @@ SHARES = {
     "apex": lambda t, rate, last: np.exp(-rate / 2 * t / T_S) * (1 + t) ** (-rate / 2 / np.log(1 + T_S)),
     "weibull": lambda t, rate, last: np.exp(-rate * (t / T_S) ** 1.5),
     "long_tailed": lambda t, rate, last: (1 + (2**0.5 - 1) * t / T_S * rate / np.log(2)) ** -2,
+    "two_rate": lambda t, rate, last: (np.exp(-3 * rate * t / T_S) + np.exp(-rate * t / T_S / 3)) / 2,
+    "fatigue": lambda t, rate, last: np.exp(-rate * t / T_S) + 0.4 * (t / last) ** 2,
+    "delayed": lambda t, rate, last: 7 / (6 + 8 ** (rate / np.log(2) * t / T_S)),
     "hill": lambda t, rate, last: 1 / (1 + (t / T_S * rate / np.log(2)) ** 2),
 }
 NOISES = {

@@ -75,7 +75,8 @@ def fit(
         **options: Any other option of `asymreg fit`, with `_` for `-`, such as `keep={"correct": 1}`,
             `range=(100, None)`, `curves=["asymptotic", "power"]` or `seed=2`. Any key of a config's `data`, `model`,
             `sampling` or `comparison` section is taken too, such as `priors={"r": "normal(0, 1)"}` or `draws=2000`.
-            So are `as_published`, `errors`, `own_curves` and `group`. `truncate=[]` skips the refits to the early data.
+            So are `as_published`, `errors`, `own_curves`, `group`, `phase` and `session`.
+            `truncate=[]` skips the refits to the early data.
 
     Returns:
         The answer, the tables and the fits. Nothing is left on the disk until you call its `save` or `report`.

@@ -88,8 +88,9 @@ def _other_data(rows: pd.DataFrame, data: Data) -> list[str]:
     """The keys of the `data` section that a fit's rows contradict. They do not hold the names of most columns."""
     late = rows["censored"] if "censored" in rows else pd.Series(False, rows.index)
     y, (low, high) = rows["y"][~late], data.range or (None, None)
-    agrees = {key: (getattr(data, key) is not None) == (key in rows) for key in ("block", "trial", "item", "out_of")}
-    agrees |= {"by": named(rows, FACTOR) == data.by, "covariates": named(rows, COVARIATE) == data.covariates}
+    agrees = {key: (getattr(data, key) is not None) == (key in rows) for key in ("session", "trial", "item", "out_of")}
+    agrees["block"] = bool(data.block or data.phase) == ("block" in rows)
+    agrees |= {"by": named(rows, FACTOR) == data.factors, "covariates": named(rows, COVARIATE) == data.covariates}
     agrees["group"] = named(rows, GROUP) == data.group
     agrees["range"] = y.between(-np.inf if low is None else low, np.inf if high is None else high).all()
     agrees["deadline"] = (data.deadline is not None) == ("censored" in rows) and (

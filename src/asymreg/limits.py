@@ -10,6 +10,7 @@ MOST_ROWS = 10_000_000
 MOST_COLUMNS = 10_000
 MOST_PARTICIPANTS = 20_000
 MOST_CONDITIONS = 100
+MOST_BREAKS = 20
 MOST_ITEMS = 20_000
 MOST_EFFECTS = 75
 """Effects per participant, over all of a curve's parameters."""

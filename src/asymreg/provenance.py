@@ -37,16 +37,29 @@ def own_settings(folder: Folder) -> Analysis:
     latest = _validated(folder) or stated
     if not (recorded := record(folder)):
         return latest
-    values = recorded["config"]
+    values = dict(recorded["config"])
     files.check_format(values["format"], FORMAT, folder.originals.name)
     values |= {"out": latest.out, "data": values["data"] | {"files": latest.data.files}}
-    return files.validate(Analysis, values, folder.originals.name)
+    return files.validate(Analysis, _as_recorded(values, recorded), folder.originals.name)
 
 
 def _stated(folder: Folder) -> Analysis:
     """What analysis.yaml said to the release that made the results."""
     values = files.read_yaml(folder.config)
-    return files.validate(Analysis, values if record(folder) else _as_first_released(values), folder.config.name)
+    values = _as_recorded(values, recorded) if (recorded := record(folder)) else _as_first_released(values)
+    return files.validate(Analysis, values, folder.config.name)
+
+
+def _was_independent(recorded: dict[str, Any]) -> bool:
+    """Whether the record is from when `errors: auto` meant independent ones. Such settings have no `course`."""
+    model, data = (recorded["config"][section] for section in ("model", "data"))
+    return "course" not in model and model["errors"] == "auto" and not (data["trial"] or model["as_published"])
+
+
+def _as_recorded(values: dict[str, Any], recorded: dict[str, Any]) -> dict[str, Any]:
+    model = values.get("model") or {}
+    is_open = isinstance(model, dict) and model.get("errors", "auto") == "auto"
+    return values | {"model": model | {"errors": "independent"}} if is_open and _was_independent(recorded) else values
 
 
 def _as_first_released(values: dict[str, Any]) -> dict[str, Any]:
@@ -55,16 +68,18 @@ def _as_first_released(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def mention_new_defaults(config: Analysis, folder: Folder) -> None:
-    """Tell the user if a config that 0.1 saved or ran is about to give another model than it did."""
+    """Tell the user if a config that an earlier release saved or ran is about to give another model than it did."""
     given = config.model.model_fields_set
     has_old_results = folder.table("estimates").is_file() and not record(folder)
     if config.task == "fit" and "as_published" not in given and (has_old_results or "demonstration" in given):
         say(
-            "This config now takes the new default model, with correlated effects and, where the family has one, "
-            "a sigma for each participant and condition.\n"
+            "This config now takes the new default model, with slow fluctuation, correlated effects and, where the "
+            "family has one, a sigma for each participant and condition.\n"
             "For that of asymreg 0.1, put `as_published: true` and `carry_over: true` under "
             "`model`."
         )
+    elif (recorded := record(folder)) and _was_independent(recorded) and config.errors == "fluctuating":
+        say("This config now takes slow fluctuation by default. To leave it out, set `errors: independent` in `model`.")
 
 
 def mention_edits(folder: Folder) -> None:

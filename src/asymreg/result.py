@@ -74,6 +74,8 @@ class Result:
         participant: object = None,
         covariates: Mapping[str, float] | None = None,
         parameter: str | None = None,
+        phase: object = None,
+        session: object = None,
         model: str | None = None,
     ) -> pd.DataFrame:
         """The curve at any times, in its own units. It is the curve's uncertainty, without trial-to-trial noise.
@@ -87,6 +89,8 @@ class Result:
             covariates: Values for covariates. By default, their means.
             parameter: Any of the family's, such as mu (in the outcome's units) or tau. By default, the first that is
                 changing.
+            phase: Just this phase's conditions. Time restarts in each phase.
+            session: Just this session, in which time then restarts. By default, time runs on through the sessions.
             model: By default, the lead model.
 
         Returns:
@@ -94,10 +98,15 @@ class Result:
             curve is of the outcome's median, mean or probability, or else names the parameter.
         """
         fit, origin = self._counted(model), self.config.data.time_origin or 0
-        since = predictions.time_grid(fit.model.rows) if times is None else predictions.since(times, origin)
+        since = None if times is None else predictions.since(times, origin)
         names = None if conditions is None else [conditions] if isinstance(conditions, str) else [*map(str, conditions)]
-        person = None if participant is None else str(participant)
-        table = predictions.predict(fit, since, names, who, person, dict(covariates or {}), parameter)
+        if phase is not None:
+            phases = fit.model.conditions.iloc[:, 0] if self.config.data.phase else pd.Series(dtype=str)
+            predictions.check_names("phase", [str(phase)], list(phases.unique()))
+            within = list(phases.index[phases == str(phase)])
+            names = within if names is None else [name if name in within else f"{phase}:{name}" for name in names]
+        person, day = (None if each is None else str(each) for each in (participant, session))
+        table = predictions.predict(fit, since, names, who, person, dict(covariates or {}), parameter, day)
         return table.assign(time=table["time"] + origin)
 
     def simulate(
@@ -127,13 +136,14 @@ class Result:
         return np.vstack([part.T for part in outcomes(fit.model, chosen, rows, rng)])
 
     def contrast(
-        self, weights: Mapping[str, float], quantity: str = "asymptote", *, model: str | None = None
+        self, weights: Mapping[Any, float], quantity: str = "asymptote", *, model: str | None = None
     ) -> pd.Series:
         """Any weighted sum of conditions, such as a main effect or an interaction, for the typical participant.
 
         Args:
             weights: A weight for each condition that takes part: `{"a:x": 1, "a:y": -1, "b:x": -1, "b:y": 1}` is the
-                interaction in a two-by-two design.
+                interaction in a two-by-two design. A key may name its own quantity:
+                `{("retest", "start"): 1, ("training", "last"): -1}` is one phase's start less another's end.
             quantity: asymptote, start, change, half_life or last (the value where the data end); or, on the link
                 scale, a, b, r or a line's slope; or a parameter in the estimates, such as tau_last.
             model: By default, the lead model.

@@ -42,6 +42,8 @@ class Trials:
     - `factor:NAME`, a categorical for each `by` column, and `covariate:NAME`, a float for each covariate.
     - `group:NAME`, a categorical for each further grouping.
     - `block`: int, 1 for a participant's first run of a block value; `elapsed`: float, the time in earlier blocks.
+    - With phases, those two as well, and the phase is the first factor.
+    - `session`: categorical; `opened`: float, the time of its first trial. Time runs on through the sessions.
     - `trial`: int, one number for each participant's trial in each block and condition, unique in the table.
     - `item`: categorical. `out_of`: float. `censored`: bool, and `y` is then the deadline.
     - `correct`: float, 1, 0 or missing.

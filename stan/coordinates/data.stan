@@ -26,3 +26,8 @@ array[mixed] int own_first;              // where the first participant's are in
 int<lower=0, upper=1> link_moves;        // whether theta enters the link, as a shift does. Curves then move with it, to
 vector[S] typical_outcome;               // keep these outcomes, which were at
 vector[S] typical_link;                  // this on the link scale
+matrix[people, linked] link_guess;       // times their correlations with the first, these foretell the first overall effect
+array[2] int fluctuation_slot;           // where the logs of its size and its time constant are in theta, or 0
+array[steps] real slow_length;           // A fluctuation mimics the location's effects. It does so fully if it outlasts this,
+vector[effect_count] slow_variance;      // and then, at a size of 1, adds this variance to each effect's estimate
+matrix[S, steps] slow_series_variance;   // and this to each series, in the manner of effect_variance

@@ -9,7 +9,12 @@ if (l > 0) {
   vector[k] unit = along / overall_sd;
   vector[linked] lefts = diagonal(link_root);
   left = sum(lefts[l:l]);
-  expected_overall = novelty * link_root[l]';
+  if (l > 1) {
+    expected_overall = novelty * link_root[l]';
+  } else {  // The data say least of the first, a rate. It is placed by a guess at the others, which is undone below.
+    expected_overall = link_guess * link_root[:, 1];
+    left = inv_sqrt(1 + 1.5 * dot_self(expected_overall) / people);
+  }
   expected = to_vector(expected_overall * (own_sd .* (root * unit))');
   effect_score = effect_score - effect_information .* expected;
   root = root * cholesky_decompose(identity_matrix(k) - (1 - square(left)) * (unit * unit'));
@@ -21,6 +26,12 @@ if (l > 0) {
   for (c in 2:k) {
     surprise = surprise + overall[effects_before[step] + c] * segment(drawn, (c - 1) * people + 1, people);
   }
-  novelty[:, l] = surprise / (overall_sd * left);
+  surprise = surprise / (overall_sd * left);
+  if (l == 1) {
+    jacobian += 0.5 * dot_self(surprise) + people * log(left);
+    surprise = expected_overall + left * surprise;
+    jacobian += -0.5 * dot_self(surprise);
+  }
+  novelty[:, l] = surprise;
   drawn = drawn + expected;
 }

@@ -39,6 +39,11 @@ array[steps, C] vector[S] cross;         // gram times a step's direction, with 
 matrix[S, steps] step_information;
 array[steps] vector[S] step_response;
 vector[S] shared;                        // the population's part of the column of theta in hand
+vector[S] carried, left_at_end;          // as in model/carry.stan
+real slow_size, slow_time;
+// The location is placed with what passes for part of it: the trials' own shifts, and the fluctuation.
+int sets_aside = has_added || fluctuation_slot[1] > 0;
+matrix[S * sets_aside, C] set_aside = rep_matrix(0, S * sets_aside, C);
 int coefficients_done = 0, effects_done = 0, correlations_done = 0, roots_done = 0, entries_done = 0;
 
 for (step in 1:steps) {
@@ -52,7 +57,17 @@ for (step in 1:steps) {
       if (j == 1 && has_added) {
         vector[S] raised = sizes[:, 1] + added;
         sizes[:, 1] = raised;
+        set_aside[:, 1] = added;
       }
+      if (j == 1 && fluctuation_slot[1] > 0) {
+        slow_size = exp(sum(theta[:, fluctuation_slot[1]]) / S);
+        slow_time = exp(sum(theta[:, fluctuation_slot[2]]) / S);
+      }
+      if (is_chained[j]) {
+        left_at_end = to_vector(basis_at_nodes(basis_code[j, 2], duration, elapsed, theta, basis_parameter[j, 2], t_s, t_end));
+        carried = rep_vector(0, S);
+      }
+      #include model/carry.stan
       #include curve_sums.stan
     }
     information = step_information[:, step];
@@ -68,7 +83,7 @@ for (step in 1:steps) {
     }
   }
 
-  vector[S] change;
+  vector[S] change, mimicked;
   if (B[step] > 0) {
     int first = coefficients_done + 1, last = coefficients_done + B[step];
     vector[B[step]] shift;
@@ -99,8 +114,24 @@ for (step in 1:steps) {
     jacobian += lkj_density(root, lkj);
     correlation_root[(roots_done + 1):(roots_done + k * k)] = to_vector(root);
     vector[k] own_sd = segment(effect_sd, effects_before[step] + 1, k);
-    vector[count] drawn;
+    vector[count] drawn, noise, noisy_score;
+    if (slow_length[step] > 0) {
+      noise = segment(slow_variance, effects_done + 1, count)
+              .* rep_vector(square(slow_size) / (1 + slow_length[step] / slow_time), count);
+      vector[count] dilution = 1 + effect_information .* noise;
+      effect_information = effect_information ./ dilution;
+      effect_score = effect_score ./ dilution;
+      noisy_score = effect_score;
+    }
     #include coordinates/effects.stan
+    if (slow_length[step] > 0) {
+      vector[count] passing = noise .* (noisy_score - effect_information .* drawn);
+      if (entries[step] > 0) {
+        mimicked = csr_matrix_times_vector(S, count, Z_value[first:last], Z_column[first:last], Z_start[step], passing);
+      } else {
+        mimicked = passing;
+      }
+    }
     if (entries[step] > 0) {
       change = csr_matrix_times_vector(S, count, Z_value[first:last], Z_column[first:last], Z_start[step], drawn);
     } else {
@@ -114,8 +145,15 @@ for (step in 1:steps) {
   }
 
   if (j > 0) {
+    if (slow_length[step] > 0) {
+      change = change + mimicked;
+    }
     for (c in 1:C) {
       int column = (j - 1) * C + c;
+      if (slow_length[step] > 0 && moves[step, c] != 0) {
+        vector[S] aside = set_aside[:, c] + moves[step, c] * mimicked;
+        set_aside[:, c] = aside;
+      }
       if (moves[step, c] > 0) {
         vector[S] moved = sizes[:, column] + change;
         sizes[:, column] = moved;
@@ -124,6 +162,7 @@ for (step in 1:steps) {
         sizes[:, column] = moved;
       }
     }
+    #include model/carry.stan
   } else {
     vector[S] moved = theta[:, p] + change;
     theta[:, p] = moved;
@@ -132,8 +171,8 @@ for (step in 1:steps) {
     }
   }
 }
-if (has_added) {
-  vector[S] lowered = sizes[:, 1] - added;
-  sizes[:, 1] = lowered;
+for (c in 1:(C * sets_aside)) {
+  vector[S] lowered = sizes[:, c] - set_aside[:, c];
+  sizes[:, c] = lowered;
 }
 log_prior = prior_density(coefficient, coefficient_prior) + prior_density(log_sd, sd_prior);

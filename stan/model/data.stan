@@ -14,6 +14,13 @@ real<lower=0> t_end;
 real<lower=0, upper=1> chance;
 real least;
 
+// A phase starts from where the participant's previous one ended: that value is added to its second size.
+int<lower=0> phases;                     // the most that come before a series
+array[T] int<lower=0, upper=1> is_chained;
+array[S] int previous;
+vector[S] follows;                       // 1 if there is a previous series
+matrix[S, 1] duration;
+
 // Each step adds one parameter's population coefficients, or its effects for one grouping, to the series.
 int<lower=1> steps;
 array[steps] int<lower=0> curve;         // whose sizes it moves, in the direction

@@ -190,7 +190,8 @@ def test_an_own_parameter_cannot_be_something_else_in_an_extra_model():
 @pytest.mark.parametrize(
     ("sections", "errors"),
     [
-        ({}, "independent"),
+        ({}, "fluctuating"),
+        ({"model": {"family": "bernoulli"}}, "fluctuating"),
         ({"model": {"as_published": "true"}}, "independent"),
         ({"model": {"as_published": True, "errors": "fluctuating"}}, "fluctuating"),
         ({"model": {"errors": "fluctuating"}, "extra_models": {"other": {"curves": ["power"]}}}, "fluctuating"),
@@ -206,7 +207,7 @@ def test_the_prior_keeps_a_fluctuation_shorter_than_the_study(conditions):
     study = Study(trials=241, extras=("between",) * (conditions == 1), settings={"errors": "fluctuating"})
     prior = str(study.model().priors["fluctuation_time"])
     shape, rate = map(float, prior.removeprefix("gamma(").removesuffix(")").split(","))
-    assert shape / rate == pytest.approx(30, rel=0.05) and rate == pytest.approx(16 * conditions / 240, rel=0.05)
+    assert shape / rate == pytest.approx(30, rel=0.05) and rate == pytest.approx(16 / 240, rel=0.05)
 
 
 def test_as_published_is_the_papers_model_unless_a_key_says_otherwise():
@@ -220,6 +221,6 @@ def test_as_published_is_the_papers_model_unless_a_key_says_otherwise():
     assert spec.parameters["sigma"].population.labels == ("all",) and not spec.parameters["sigma"].effects
     assert lead(as_published=True, carry_over=True)[1].carries("a")
     names, spec = lead()
-    assert names[-1] == "long_tailed" and spec.correlated == ("r", "a", "b")
+    assert names[-1] == "long_tailed" and spec.correlated == ("r_shared", "a_shared", "b_shared")
     assert spec.parameters["sigma"].population.labels == ("c1", "c2") and spec.parameters["sigma"].by_participant
     assert lead(curves="asymptotic")[0] == ["asymptotic"]

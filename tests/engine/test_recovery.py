@@ -42,6 +42,10 @@ STUDIES = {
         Study(participants=20, trials=300, extras=("fluctuation",), settings=FLUCTUATING | {"as_published": False}),
         CURVE | {"sigma": SIGMA, "fluctuation": FLUCTUATION, "fluctuation_time": MEMORY},
     ),
+    "fluctuation with heavy tails": (
+        Study(family="student_t", participants=12, trials=200, extras=("fluctuation",), settings=FLUCTUATING),
+        CURVE | {"sigma": SIGMA, "fluctuation": FLUCTUATION},
+    ),
     "reset": (Study(extras=("blocks",), settings={"reset": True}), CURVE | {"reset": RESET}),
     "between": (Study(participants=12, extras=("between", "age")), CURVE | {"a per age": SLOPE}),
     "items": (Study(extras=("items", "length")), {"r": 0, "sd_item": ITEM_SD, "mu per length": SLOPE}),

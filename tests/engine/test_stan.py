@@ -9,7 +9,7 @@ from scipy import stats
 from simulated import Study
 
 from asymreg.config.sampling import Sampling
-from asymreg.definitions.curves import CURVES
+from asymreg.definitions.curves import COMMON
 from asymreg.inference.sampler import Sampler
 from asymreg.model import likelihood
 from asymreg.model.draws import log_prior
@@ -66,7 +66,7 @@ def test_a_program_keeps_its_fast_memory_layout(name, tmp_path):
 
 
 def test_the_default_models_share_the_programs_that_set_up_compiles():
-    studies = [Study(curve, family) for curve in CURVES for family in ("normal", "lognormal", "bernoulli", "binomial")]
+    studies = [Study(curve, family) for curve in COMMON for family in ("normal", "lognormal", "bernoulli", "binomial")]
     studies += [SPECIAL[name] for name in ("fixed start", "apart", "labs", "lone", "chance")]
     studies.append(Study(settings={"formulas": {"sigma": "condition + (1 | participant)", "r": "1"}}))
     texts = {tuple(Structure.of(study.model()).files.values()) for study in studies}

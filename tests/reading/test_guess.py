@@ -40,3 +40,12 @@ def test_names_stay_text(study, tmp_path):
     data, trials = run_draft([path], tmp_path)
     assert (data.outcome, data.by) == (names["rt"], ["cond out: /"])
     assert trials.table["y"].tolist() == study["rt"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("file", "key", "column"),
+    [("adaptation/clamp.csv", "phase", "phase"), ("diffusion/lexical.csv", "session", "session")],
+)
+def test_phases_and_sessions_are_proposed(shared, tmp_path, file, key, column):
+    data, _ = run_draft([shared / "data" / file], tmp_path)
+    assert getattr(data, key) == column

@@ -64,9 +64,9 @@ def test_every_kind_of_model_is_reported(kind, tmp_path):
     assert "fits badly" not in text
 
 
-@pytest.mark.parametrize(("family", "advised"), [("normal", True), ("student_t", False)])
-def test_forecasts_that_miss_point_to_fluctuation_where_the_family_has_it(family, advised, tmp_path):
-    study = made_up.study(made_up.design(20, 80), model=ONE | {"family": family})
+@pytest.mark.parametrize(("errors", "advised"), [("independent", True), ("auto", False)])
+def test_forecasts_that_miss_point_to_fluctuation_if_it_was_left_out(errors, advised, tmp_path):
+    study = made_up.study(made_up.design(20, 80), model=ONE | {"errors": errors})
     early = replace(study.lead, model=study.lead.model.only(study.lead.model.columns["time"] <= 40))
     rows = study.trials.kept
     missed = forecast.forecasts(early, rows.assign(y=rows["y"] + (rows["time"] > 40)), study.config, 40)
@@ -132,7 +132,8 @@ def test_a_flat_curve_has_no_half_life(tmp_path):
 def test_an_average_that_a_few_people_carry_is_named(tmp_path):
     study = made_up.study(model=ONE)
     assert "unlike the average" not in written(study, tmp_path)
-    study.lead.draws["a_effect"][:, :2, 0] += 4
+    study.lead.draws["a_shared_effect"][:, :2] += 2
+    study.lead.draws["a_effect"][:, :2] -= 4
     assert "unlike the average in the x condition" in written(study, tmp_path)
 
 

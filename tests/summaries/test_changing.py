@@ -183,7 +183,7 @@ def test_groupings_are_tabulated_predicted_and_described(tmp_path):
     labs = 1 + draws["a_lab_effect"].mean(0)
     assert medians(result.groups, "asymptote") == approx(labs.ravel(), abs=0.01)
     assert medians(result.groups, "effect") == approx(draws["room_effect"].mean(0), abs=0.01)
-    own = labs[1] + draws["a_effect"].mean(0)[4]
+    own = labs[1] + draws["a_shared_effect"].mean(0)[4] + draws["a_effect"].mean(0)[4] * [-0.5, 0.5]
     assert result.predict([1e6], participant=5)["median"].to_numpy() == approx(own, abs=0.01)
     new = result.predict([1e6], "x", who="new").iloc[0]
     assert new["high_97"] - new["low_97"] == approx(2 * stats.norm.ppf(0.985) * np.hypot(0.2, 0.4), rel=0.1)

@@ -47,7 +47,7 @@ def test_simulated_autoregressive_errors_carry_on_the_noise_of_a_changing_sigma(
 
 def shift_with(name, values, data, chosen, participants=1):
     """The asymptote's shift, where it moves in step with these values and every other parameter is still."""
-    model = {"curves": ["stationary"], "priors": {"a": "normal(0, 1e6)"} | chosen}
+    model = {"curves": ["stationary"], "errors": "independent", "priors": {"a": "normal(0, 1e6)"} | chosen}
     fit = made_up.study(made_up.design(participants), {"by": []} | data, model, draws=4000).lead
     draws = {key: each[:1].repeat(4000, 0) for key, each in fit.draws.items()}
     draws[name] = values.reshape(draws[name].shape)

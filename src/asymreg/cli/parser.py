@@ -10,7 +10,10 @@ from asymreg import __version__
 from asymreg.errors import suggest
 
 FAMILIES = "normal (default), lognormal, bernoulli, binomial, student_t, shifted_lognormal or ex_gaussian"
-CURVES = "stationary, linear, asymptotic, long_tailed (by default, these four), power, apex or weibull"
+CURVES = (
+    "stationary, linear, asymptotic, long_tailed (by default, these four), power, apex, weibull, two_rate, fatigue or "
+    "delayed"
+)
 FILES = "trial files, folders of them, or patterns"
 EXAMPLE = "example: asymreg fit trials.csv --outcome rt --participant subject --by task --family lognormal"
 
@@ -106,6 +109,8 @@ def _data_options(parser: argparse.ArgumentParser, files: str = FILES, needs_out
     add("--by", "COL", "its levels make the conditions; may be repeated", action="append")
     add("--covariate", "COL", "a number to adjust for; may be repeated", "covariates", action="append")
     add("--block", "COL", "time restarts whenever this changes")
+    add("--phase", "COL", "phases that follow one another, each starting where the last one ended")
+    add("--session", "COL", "sessions, across which learning runs on")
     add("--trial", "COL", "the trial, when time runs within trials, as in EMG")
     add("--item", "COL", "the stimulus, for crossed item effects")
     add("--group", "COL", "a further grouping, such as the lab, nested or crossed; may be repeated", action="append")
@@ -143,7 +148,7 @@ def _fit_options(parser: argparse.ArgumentParser) -> None:
     add("--start", "VALUE", "fix the curve at time 0, in the outcome's units", type=float)
     add("--chance", "P", "the probability of success by guessing", type=float)
     add("--reset", None, "estimate how much of the curve restarts at each --block")
-    add("--errors", "KIND", "`fluctuating` lets people wander about their curves: slower, with truer intervals")
+    add("--errors", "KIND", "`independent` leaves out slow fluctuation: quicker, with intervals that are too narrow")
     add("--as-published", None, "Clarke and Hunt's model: independent errors, one sigma, and a, b and r apart")
     _running_options(parser, "asymreg-results")
 

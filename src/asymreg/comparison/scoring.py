@@ -98,7 +98,7 @@ def held_out(fit: Fit, points: np.ndarray, comparison: Comparison, cores: int | 
     refit = fit_model(fit.model.only(~out), sampling, fit.seed, f"{fit.name}_without_{points[0]}", cores)
     if refit.convergence.r_hat > 1.05 or refit.convergence.divergences > 0.005 * count(refit.draws):
         return None
-    if fit.model.fluctuates:  # Each point is then predicted from the participant's other trials too.
+    if fit.model.integrates:  # Each point is then predicted from the participant's other trials too.
         chunks = likelihood.pointwise(fit.model, refit.draws)
         density = np.concatenate([chunk[out[first : first + len(chunk)]] for first, chunk in _numbered(chunks)])
     else:

@@ -7,11 +7,12 @@ from pydantic import Field, field_validator, model_validator
 from asymreg.config.data import Data
 from asymreg.config.form import Form
 from asymreg.config.model import MODEL_NAME, RIVAL, SIGMA_MODEL, Model, published_defaults
+from asymreg.config.roles import at_breaks
 from asymreg.config.sampling import Comparison, Sampling
 from asymreg.config.section import Section, Text
 from asymreg.definitions import names
 from asymreg.definitions.curves import CURVES
-from asymreg.definitions.families import FAMILIES, Support
+from asymreg.definitions.families import FAMILIES, LOCATION, Support
 from asymreg.definitions.own_curves import check_names
 from asymreg.errors import suggest
 
@@ -47,7 +48,8 @@ class Analysis(Section):
     truncate: list[float] | Literal["auto"] = "auto"
     """Refit the lead model to the data up to each of these times. By default, a quarter, half and three quarters.
 
-    They are as they would stand in the time column and, with `block`, run on through the whole study.
+    They are as they would stand in the time column and, with `block`, run on through the whole study. With
+    phases or sessions there are no refits.
     """
     form: Form = Form()
 
@@ -76,10 +78,11 @@ class Analysis(Section):
                 raise ValueError("reset needs data.block: name the column that marks the blocks.")
             if model.errors == "ar1":
                 _check_autoregression(data, model, self.comparison)
-            if model.errors == "fluctuating" and (data.trial or data.deadline is not None):
-                raise ValueError(
-                    "Fluctuating errors cannot be combined with data.trial or a deadline. Set errors: auto."
-                )
+            if model.errors == "fluctuating" and data.trial:
+                raise ValueError("Fluctuating errors need time that runs across trials, and no data.trial.")
+            _check_course(data, model)
+        if (data.phase or data.session) and self.truncate not in ("auto", []):
+            raise ValueError("With phases or sessions, early data cannot foretell later ones. Leave out truncate.")
         if (family.support == "count") != bool(data.out_of):
             raise ValueError("The binomial family and data.out_of, the column of attempts, go together.")
         if self.truncate != "auto" and any(time <= min(data.time_origin or 0, 0) for time in self.truncate):
@@ -98,6 +101,8 @@ class Analysis(Section):
         curve = changes[self.lead]["curves"]
         changes |= {name: plain | {"curves": curve} | keys for name, keys in self.extra_models.items()}
         shared = self.model.model_dump() | {"errors": self.errors}
+        if self.model.course == "auto" and (self.data.phase or self.data.session):
+            shared["course"] = "phases" if self.data.phase else "sessions"
         models = {name: Model.model_validate(_merged(shared, keys)) for name, keys in changes.items()}
         for name, model in models.items():
             if len(model.curves) > 1 or model.errors == "auto":
@@ -109,7 +114,7 @@ class Analysis(Section):
         """Those of every model that does not name its own."""
         if self.model.errors != "auto":
             return self.model.errors
-        return "ar1" if self.data.trial else "independent"
+        return "ar1" if self.data.trial else "independent" if self.model.as_published else "fluctuating"
 
     @property
     def rival(self) -> str | None:
@@ -126,12 +131,14 @@ class Analysis(Section):
     @property
     def truncations(self) -> int:
         """How many truncated refits there are. It takes no data to know."""
+        if self.data.phase or self.data.session:
+            return 0
         return len(SHARES if self.truncate == "auto" else self.truncate)
 
     @property
     def cuts_across_blocks(self) -> bool:
         """Whether truncation counts time through the blocks. Time within trials is cut in every trial instead."""
-        return bool(self.data.block and not self.data.trial)
+        return bool((self.data.block or self.data.phase) and not self.data.trial)
 
     @property
     def support(self) -> Support:
@@ -154,6 +161,16 @@ def _check_autoregression(data: Data, model: Model, comparison: Comparison) -> N
         raise ValueError("With AR(1) errors, whole trials are left out. Remove leave_out: row.")
 
 
+def _check_course(data: Data, model: Model) -> None:
+    if (model.course == "phases" or model.flat or not model.jump) and not data.phase:
+        raise ValueError("flat, jump and course: phases need data.phase: name the column that marks the phases.")
+    if model.course == "sessions" and not data.session:
+        raise ValueError("course: sessions needs data.session: name the column that marks the sessions.")
+    own = model.definition(model.curve).parameters
+    for name in own.keys() & at_breaks(LOCATION, model.course).keys():
+        raise ValueError(f"With {model.course}, '{name}' cannot name a parameter of your own curve. Rename it.")
+
+
 def _check_shared_names(models: dict[str, Model]) -> None:
     """Priors are shared by name, so an own curve's parameter cannot be something else in another model."""
     own = {model.curve: model.definition(model.curve) for model in models.values() if model.curve in model.own_curves}
@@ -164,8 +181,9 @@ def _check_shared_names(models: dict[str, Model]) -> None:
 
 
 def _check_sd_priors(data: Data, model: Model) -> None:
-    groups = names.grouping_names(data.group, model.roles).values()
+    groups = list(names.grouping_names(data.group, model.roles).values())
     known = [*model.parameter_names, names.ITEM, *groups]
+    groups = [*groups, names.SHARED]
     known = [
         f"sd_{name}" for name in (*known, *(f"{name}_{group}" for name in model.parameter_names for group in groups))
     ]

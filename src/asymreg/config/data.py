@@ -31,6 +31,10 @@ class Data(Section):
     """Numeric columns to adjust for."""
     block: Text | None = None
     """Time restarts in each consecutive run of one value of this column."""
+    phase: Text | None = None
+    """The column of phases that follow one another, such as baseline, rotation and washout. Time restarts in each."""
+    session: Text | None = None
+    """The column of sessions, such as days, across which learning runs on."""
     trial: Text | None = None
     """The column that names the trial, when time runs within trials, as in EMG."""
     item: Text | None = None
@@ -87,6 +91,13 @@ class Data(Section):
                 raise ValueError(f"encoding '{self.encoding}' is not known. Try utf-8, cp1250 or gbk.") from None
         if self.trial and not self.time:
             raise ValueError("trial needs time: name the column that counts time within a trial.")
+        if len(given := [key for key in ("block", "phase", "session") if getattr(self, key)]) > 1:
+            raise ValueError(f"{given[0]} and {given[1]} cannot be combined. Name each stretch in one phase column.")
+        for key in {"phase", "session"}.intersection(given):
+            if self.trial:
+                raise ValueError(f"{key} needs time that runs across trials. With trial, give the column to by.")
+            if self.run in [self.outcome, self.time, self.participant, *self.by, *self.covariates, *self.group]:
+                raise ValueError(f"'{self.run}' is the {key}, so it cannot have another role too, such as by.")
         if self.row_order and self.time:
             raise ValueError("row_order and time each say what time is. Give one of them.")
         if self.outcome in [self.time, self.participant, *self.by, *self.covariates]:
@@ -105,9 +116,19 @@ class Data(Section):
         return self
 
     @property
+    def run(self) -> str | None:
+        """The column that splits a participant's trials into blocks, phases or sessions."""
+        return self.block or self.phase or self.session
+
+    @property
+    def factors(self) -> list[str]:
+        """The columns whose levels make the conditions."""
+        return [self.phase, *self.by] if self.phase else self.by
+
+    @property
     def named(self) -> list[str]:
         """Every column that the section names, once each, with the outcome first."""
-        single = [self.outcome, self.time, self.participant, self.numbered_within, self.block, self.trial, self.item]
+        single = [self.outcome, self.time, self.participant, self.numbered_within, self.run, self.trial, self.item]
         rest = [
             *self.by,
             *self.covariates,

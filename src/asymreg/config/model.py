@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
-from asymreg.config.roles import Role, every_role, roles_of
+from asymreg.config.roles import Role, at_breaks, every_role, roles_of
 from asymreg.config.section import Section, Text, as_list
 from asymreg.definitions import names
 from asymreg.definitions.curves import CURVES, Curve
@@ -34,7 +34,10 @@ class Model(Section):
     Keys that you set still win.
     """
     curves: Names = DEFAULT_CURVES
-    """The curves to compare: stationary, linear, asymptotic, long_tailed, power, apex, weibull or your own."""
+    """The curves to compare: stationary, linear, asymptotic and long_tailed, unless you name others.
+
+    There are also power, apex, weibull, two_rate, fatigue, delayed and your own.
+    """
     own_curves: dict[str, Text] = {}
     """Your own curves, as name: the share of the change that remains at time t. Each parameter needs a prior.
 
@@ -57,11 +60,17 @@ class Model(Section):
     reset: bool = False
     """Estimate how much of the curve restarts at each block, in place of restarting it wholly."""
     errors: Literal["auto", "independent", "ar1", "fluctuating"] = "auto"
-    """By default, errors are AR(1) within a trial when `data.trial` is given, and otherwise independent.
+    """By default, errors are AR(1) within a trial when `data.trial` is given, and otherwise `fluctuating`.
 
-    With `fluctuating`, each participant wanders slowly about their curve, as real people do. It needs the normal,
-    lognormal or shifted_lognormal family, and no deadline.
+    Each participant then wanders slowly about their curve, as real people do. `independent` is quicker, and its
+    intervals for single participants are too narrow.
     """
+    course: Literal["auto", "unbroken", "phases", "sessions"] = "auto"
+    """By default, as `data.phase` and `data.session` say. `unbroken` frees each phase's start, or ignores sessions."""
+    jump: bool = True
+    """Estimate how far each phase starts from where the last one ended. With false, or 0, it starts just there."""
+    flat: Annotated[list[Text], BeforeValidator(as_list)] | None = None
+    """The phases that have no curve. By default, those at the beginning that the data show to be flat."""
     formulas: dict[str, Text] = {}
     """Formulas for a, b, r or any other parameter, such as `a: task + (task | participant)`."""
     priors: dict[str, Text] = {}
@@ -144,8 +153,8 @@ class Model(Section):
         for wanted, what in ((self.sigma_curve, "A sigma curve"), (self.errors == "ar1", "AR(1) errors")):
             if wanted and not family.is_normal:
                 raise ValueError(f"{what}: this needs the normal or lognormal family, not {self.family}.")
-        if self.errors == "fluctuating" and not family.can_fluctuate:
-            raise ValueError(f"Fluctuating errors need normal, lognormal or shifted_lognormal, not {self.family}.")
+        if self.course == "phases" and self.start is not None:
+            raise ValueError("start cannot be fixed with phases, each of which starts where the last one ended.")
         if self.sigma_curve and "sigma" in self.changing:
             raise ValueError("sigma is changing already. Leave out the sigma curve.")
         if self.chance and family.is_continuous:
@@ -197,6 +206,8 @@ class Model(Section):
         for name, parameter in parameters.items():
             curve = self.definition(self.followed.get(name, "stationary"))
             roles |= roles_of(name, parameter, curve, self.reset and name in self.changing)
+            if name in self.followed and (self.course == "sessions" or (curve.changes and self.jump)):
+                roles |= at_breaks(name, self.course)
         return {name: role for name, role in roles.items() if self.start is None or name != names.start(LOCATION)}
 
 

@@ -50,8 +50,8 @@ class Stated(Section):
     """Each participant meets one condition, and not all of them."""
     sigma: Positive | None = None
     """The SD of trials about the curve, on the link scale."""
-    fluctuation: Spread = 0
-    """The SD of each participant's slow fluctuation, as a share of sigma. Real response times have about 0.4."""
+    fluctuation: Spread = 0.4
+    """The SD of each participant's slow fluctuation, as a share of the noise's. Real response times have about this."""
     fluctuation_time: Positive = 40
     """Its time constant, in trials."""
     sd_a: Spread
@@ -70,8 +70,6 @@ class Stated(Section):
         binary = self.family == "bernoulli"
         if binary == (self.sigma is not None):
             raise ValueError("sigma is needed in the normal and lognormal families, and has no place in bernoulli.")
-        if self.fluctuation and binary:
-            raise ValueError("fluctuation needs the normal or lognormal family.")
         if self.chance and not binary:
             raise ValueError(f"chance needs the bernoulli family, not {self.family}.")
         for name, curve in self.conditions.items():

@@ -73,8 +73,8 @@ class Family:
         return self.density == _NORMAL.density and self.compresses
 
     @property
-    def can_fluctuate(self) -> bool:
-        """Whether slow fluctuation can be integrated out, as it can if any transform of the outcome is normal."""
+    def has_normal_errors(self) -> bool:
+        """Whether any transform of the outcome is normal. Slow fluctuation can then be integrated out."""
         return self.density == _NORMAL.density
 
     @property
@@ -133,6 +133,10 @@ class Family:
         """Of single observations about the curve, on the link scale."""
         return np.asarray(self.expression(self.spread)(_stationary(at)))
 
+    def shifted(self, at: Point, slow: Array) -> Point:
+        """With the location moved by a fluctuation, which is in units of the noise's spread."""
+        return at | {LOCATION: at[LOCATION] + self.expression(self.spread)(at) * slow}
+
     def log_density(self, y: Array, at: Point) -> Array:
         """Whole, and on the outcome's raw scale, so that any two models can be compared."""
         density = self.density if self.is_continuous else f"attempts * ({self.density})"
@@ -150,7 +154,8 @@ class Family:
 def _stationary(at: Point) -> Point:
     """Where errors are correlated, sigma is the SD of each trial's new noise. This has the whole SD in its place."""
     if "fluctuation" in at:
-        return at | {"sigma": at["sigma"] + 0.5 * np.logaddexp(0, 2 * at["fluctuation"])}
+        scales = at.keys() & {"sigma", "tau"}
+        return at | {name: at[name] + 0.5 * np.logaddexp(0, 2 * at["fluctuation"]) for name in scales}
     return at | {"sigma": at["sigma"] + np.log(np.cosh(at["phi"]))} if "phi" in at else at
 
 

@@ -8,6 +8,8 @@ from asymreg.definitions.families import FAMILIES, LOCATION
 from asymreg.definitions.own_curves import RESERVED
 
 PARTICIPANT, ITEM = "participant", "item"
+SHARED = "shared"
+"""Ends the name of the effects that a participant's conditions share."""
 
 
 def prefix(parameter: str) -> str:
@@ -23,12 +25,17 @@ def start(parameter: str) -> str:
     return f"{prefix(parameter)}b"
 
 
+def carried(parameter: str) -> str:
+    """The value at which the previous phase ended."""
+    return f"{prefix(parameter)}carried"
+
+
 def grouping_names(columns: Sequence[str], taken: Collection[str] = ()) -> dict[str, str]:
     """For each column of a further grouping, a plain word: its own name if that serves, or else group1 and so on."""
     used = {*RESERVED, *taken, *(name for curve in CURVES.values() for name in curve.parameters)}
     used |= {name for family in FAMILIES.values() for name in family.parameters}
     # The draws have a_other_term, tables of series have trials, and an own curve may have k_lab.
-    used |= {"other", "trials", *(name.rpartition("_")[2] for name in taken)}
+    used |= {"other", "trials", "part", "before", "lasted", SHARED, *(name.rpartition("_")[2] for name in taken)}
     names = {}
     for place, column in enumerate(columns, 1):
         word = re.sub(r"[^a-z0-9]", "", column.lower())[:30]

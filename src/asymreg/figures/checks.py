@@ -18,7 +18,7 @@ def residuals(study: Study) -> Figure | None:
         of = f"{words.scale(study.config.model)} {study.lead}"
     page, panels = study.by_condition(1.4, f"Residual, {of}")
     for axes, condition, colour in panels:
-        own = study.rows("binned", condition=condition)
+        own = study.along(study.rows("binned", condition=condition))
         axes.axhline(0, color=colour, linewidth=1)
         dots(axes, own["time"], own["residual"], own["residual"] - 2 * own["se"], own["residual"] + 2 * own["se"])
     return page

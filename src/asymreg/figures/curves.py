@@ -22,17 +22,16 @@ def curves(study: Study) -> Figure:
     shown = study.lead if study.counts else study.observed
     page, panels = study.by_condition(2.1, study.label(shown))
     for axes, condition, colour in panels:
-        data, curve = study.rows("binned", condition=condition), study.rows("curves", who="sample", condition=condition)
-        if len(curve):
+        data = study.along(study.rows("binned", condition=condition))
+        for curve in study.pieces(study.rows("curves", who="sample", condition=condition)):
             band(axes, curve, colour)
         if study.prior_only and study.is_logged(shown):
             axes.set_yscale("log")
         if shown == study.observed:
             dots(axes, data["time"], data["adjusted"], data["low"], data["high"])
-        smooth = study.rows("smooth", condition=condition)
-        if len(smooth) and len(
-            study.rows("verdicts", condition=condition).query("verdict in ('non_monotonic', 'unclear')")
-        ):
+        smooth = study.along(study.rows("smooth", condition=condition))
+        doubts = study.rows("verdicts", condition=condition).query("verdict in ('non_monotonic', 'unclear')")
+        if len(smooth) and len(doubts) and study.tables["breaks"].empty:
             axes.plot(smooth["time"], smooth["median"], color=theme.INK, linestyle="--", linewidth=0.9)
     return page
 
@@ -46,9 +45,10 @@ def changing(study: Study) -> Figure | None:
     page.set_figwidth(theme.WIDTH if len(axes) > 1 else 5)
     for panel, (parameter, own) in zip(axes, table.groupby("parameter", sort=False), strict=True):
         for condition, colour in study.colours.items():
-            line = own[own["condition"] == condition]
-            panel.fill_between(line["time"], line["low_97"], line["high_97"], color=colour, alpha=0.15, linewidth=0)
-            panel.plot(line["time"], line["median"], color=colour)
+            for line in study.pieces(own[own["condition"] == condition]):
+                panel.fill_between(line["time"], line["low_97"], line["high_97"], color=colour, alpha=0.15, linewidth=0)
+                panel.plot(line["time"], line["median"], color=colour)
+        study.mark_breaks(panel)
         panel.set(xlabel=study.time, ylabel=study.label(str(parameter)))
     study.key(page)
     return page
@@ -67,7 +67,8 @@ def models(study: Study) -> Figure | None:
     page, panels = study.by_condition(1.6, study.label(study.lead))
     for axes, condition, _ in panels:
         for name, own in lines[lines["condition"] == condition].groupby("model"):
-            axes.plot(own["time"], own["median"], linewidth=1.1, **looks[str(name)])
+            for line in study.pieces(own):
+                axes.plot(line["time"], line["median"], linewidth=1.1, **looks[str(name)])
     legend(page, [(name, Line2D([], [], **look)) for name, look in looks.items()])
     return page
 
@@ -77,10 +78,11 @@ def participants(study: Study) -> Figure | None:
     """Laid out by hand, and with one artist for all of a panel's curves, since so many panels are slow to draw."""
     table, colours = study.tables["participant_curves"], study.colours
     table = table[table["condition"].isin(colours)]
+    times = study.along(table)["time"]
     if (count := table["participant"].nunique()) < 2:
         return None
     columns = min(count, 4 if count <= 16 else 6)
-    rows, top = math.ceil(count / columns), 0.7 if 1 < len(colours) <= len(theme.PALETTE) else 0.35
+    rows, top = math.ceil(count / columns), 0.7 if 1 < study.tracks.nunique() <= len(theme.PALETTE) else 0.35
     height = rows * (1.4 if count <= 16 else 0.95) + top + 0.4
     page = Figure(figsize=(theme.WIDTH, height))
     edges = {"left": 0.1, "right": 0.985, "bottom": 0.5 / height, "top": 1 - top / height}
@@ -90,15 +92,18 @@ def participants(study: Study) -> Figure | None:
     table = table.assign(value=np.log(table["value"]) if in_logs else table["value"])
     curve = table.loc[table["kind"] == "curve", "value"]
     low, high = table["value"].quantile([0.002, 0.998])
-    limits = {"xlim": _padded(table["time"]), "ylim": _padded(pd.Series([low, high, curve.min(), curve.max()]))}
+    limits = {"xlim": _padded(times), "ylim": _padded(pd.Series([low, high, curve.min(), curve.max()]))}
     for place, (name, own) in enumerate(table.groupby("participant", sort=False)):
         axes = page.add_subplot(grid[divmod(place, columns)], **limits)
-        data = own[own["kind"] == "data"]
+        data = study.along(own[own["kind"] == "data"])
         shades = [colours[name] for name in data["condition"]]
         axes.scatter(data["time"], data["value"], 9 if count <= 16 else 4, shades, alpha=0.7, linewidths=0)
-        lines = dict(iter(own[own["kind"] == "curve"].groupby("condition")))
-        paths = [line[["time", "value"]].to_numpy() for line in lines.values()]
-        axes.add_collection(LineCollection(paths, colors=[colours[str(name)] for name in lines], linewidths=0.9))
+        lines = [line for _, each in own[own["kind"] == "curve"].groupby("condition") for line in study.pieces(each)]
+        paths, shades = (
+            [line[["time", "value"]].to_numpy() for line in lines],
+            [colours[line["condition"].iloc[0]] for line in lines],
+        )
+        axes.add_collection(LineCollection(paths, colors=shades, linewidths=0.9))
         axes.set_title(theme.wrap(name, 96 // columns, 1), size=7, pad=2, y=1)
         for axis, outer in ((axes.xaxis, place + columns >= count), (axes.yaxis, place % columns == 0)):
             axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10])) if outer else axis.set_visible(False)

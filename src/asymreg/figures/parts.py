@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -69,7 +70,8 @@ class Study:
     def colours(self) -> dict[str, str]:
         """The conditions to draw, in order, each with its colour."""
         names = list(self.tables["conditions"]["condition"][:MOST_CONDITIONS])
-        return dict(zip(names, theme.colours(len(names)), strict=True))
+        tracks = self.tracks[names]
+        return dict(tracks.map(dict(zip(tracks.unique(), theme.colours(tracks.nunique()), strict=True))))
 
     def name(self, condition: str, width: int = 26, lines: int = 2) -> str:
         return theme.wrap(words.condition(self.config, condition), width, lines)
@@ -91,26 +93,75 @@ class Study:
 
     def by_condition(self, height: float, y_label: str) -> tuple[Figure, Iterator[tuple[Axes, str, str]]]:
         """A figure against time, and each condition's panel, name and colour."""
+        if len(self.tables["breaks"]):
+            return self._by_track(height, y_label)
         count = len(self.colours)
         columns = count if count <= 4 else 3 if count in (5, 6, 9) else 4 if count <= 16 else 5
         page, axes = theme.panels(count, columns, height * (1 if count <= 4 else 0.7), sharex=True, sharey=True)
         if count == 1:
             page.set_figwidth(5)
         for panel, name in zip(axes, self.colours, strict=True):
-            panel.set_title(self.name(name, 100 // max(columns, 2)) if self.config.data.by else "")
+            panel.set_title(self.name(name, 100 // max(columns, 2)) if self.config.data.factors else "")
             panel.xaxis.set_major_locator(MaxNLocator(4 if columns > 2 else 6, steps=[1, 2, 5, 10]))
         page.supxlabel(self.time)
         page.supylabel(y_label)
         return page, zip(axes, self.colours, self.colours.values(), strict=True)
 
+    def _by_track(self, height: float, y_label: str) -> tuple[Figure, Iterator[tuple[Axes, str, str]]]:
+        """A wide panel for each series of phases, or for each condition's sessions."""
+        tracks = {name: self.tracks[name] for name in self.colours}
+        names = list(dict.fromkeys(tracks.values()))
+        page, axes = theme.panels(
+            len(names), 1 + (len(names) > 4), height * (1.2 if len(names) == 1 else 0.7), sharex=True, sharey=True
+        )
+        page.set_figwidth(theme.WIDTH)
+        for place, (panel, name) in enumerate(zip(axes, names, strict=True)):
+            self.mark_breaks(panel, named=place == 0)
+            if self.config.data.by:
+                label = theme.wrap(words.condition(self.config, name, within_phase=True), 20, 2)
+                panel.text(1.01, 0.5, label, transform=panel.transAxes, rotation=270, va="center")
+        page.supxlabel(self.time)
+        page.supylabel(y_label)
+        return page, ((axes[names.index(track)], name, self.colours[name]) for name, track in tracks.items())
+
+    @property
+    def tracks(self) -> pd.Series:
+        """Each condition's name without its phase."""
+        return words.without_phase(self.tables["conditions"])
+
+    def mark_breaks(self, axes: Axes, named: bool = False) -> None:
+        table = self.tables["breaks"]
+        for opens in table["opens"][1:]:
+            axes.axvline(opens, color=theme.GREY, linewidth=0.5, linestyle=":")
+        for row in table.to_dict("records") if named else ():
+            label = theme.wrap(words.level_of(str(self.config.data.run), row["name"]), 18, 1)
+            is_narrow = (row["closes"] - row["opens"]) / table["closes"].max() < len(label) / 90
+            place = (row["opens"] + row["closes"]) / 2, 1.03
+            slant: dict[str, Any] = (
+                {"rotation": 50, "ha": "left", "rotation_mode": "anchor"} if is_narrow else {"ha": "center"}
+            )
+            axes.text(*place, label, transform=axes.get_xaxis_transform(), size=7, **slant)
+
+    def along(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With `time` on the study's own axis."""
+        if "phase" not in self.tables["conditions"] or frame.empty:
+            return frame
+        phases = self.tables["conditions"].set_index("condition")["phase"]
+        opens = frame["condition"].map(phases).map(self.tables["breaks"].set_index("name")["opens"])
+        return frame.assign(time=frame["time"] + opens)
+
+    def pieces(self, frame: pd.DataFrame) -> list[pd.DataFrame]:
+        """One condition's line on that axis, in a piece for each session."""
+        opens = self.tables["breaks"]["opens"][1:] if self.config.data.session else []
+        return [own for _, own in self.along(frame).groupby(np.searchsorted(opens, frame["time"], "right"))]
+
     def key(self, page: Figure, extra: dict[str, Artist] | None = None, below: float | None = None) -> None:
         """A legend of the conditions."""
         lines: dict[str, Artist] = {}
-        if 1 < len(self.colours) <= len(theme.PALETTE):
-            lines = {name: Line2D([], [], color=colour) for name, colour in self.colours.items()}
-        legend(
-            page, [(self.name(name, 30, 1), line) for name, line in lines.items()] + list((extra or {}).items()), below
-        )
+        if 1 < self.tracks[list(self.colours)].nunique() <= len(theme.PALETTE):
+            lines = {self.tracks[name]: Line2D([], [], color=colour) for name, colour in self.colours.items()}
+        entries = [(theme.wrap(words.condition(self.config, name, True), 30, 1), line) for name, line in lines.items()]
+        legend(page, entries + list((extra or {}).items()), below)
 
 
 def legend(page: Figure, entries: list[tuple[str, Artist]], below: float | None = None) -> None:

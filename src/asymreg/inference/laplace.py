@@ -8,10 +8,10 @@ import numpy as np
 from asymreg.definitions import names as naming
 from asymreg.definitions.families import LOCATION
 from asymreg.inference.layout import Layout
-from asymreg.inference.quadratic import Quadratic
+from asymreg.inference.quadratic import Quadratic, values_of
 from asymreg.inference.steps import steps_of
 from asymreg.model import priors
-from asymreg.model.draws import LINKS, Draws, Values, series_values, thinned
+from asymreg.model.draws import LINKS, Draws, Values, overall_effects, series_values, thinned
 from asymreg.model.model import Model
 
 ITERATIONS, EXAMPLES, MOST_HALVINGS = 30, 20, 5
@@ -38,11 +38,10 @@ class Laplace:
     """Of the posterior about this mode, up to a constant."""
     links: np.ndarray
     """The correlations of participants' overall effects. The mode is found without them."""
-
-    @property
-    def values(self) -> Values:
-        """Of each series, as [series, 1]."""
-        return _values(self.names, self.theta)
+    values: Values
+    """Of each series, as [series, 1]."""
+    overall: np.ndarray
+    """[participant, linked set]: estimates of those overall effects, in SDs."""
 
 
 class _Step(NamedTuple):
@@ -68,15 +67,15 @@ def approximate(quadratic: Quadratic) -> Laplace:
     layout = Layout.of(model, names)
     level, start = naming.asymptote(LOCATION), naming.start(LOCATION)
     rivals = {level, start} <= layout.effects.keys() and model.spec.carries(level)
-    usual = _climb(quadratic, names, layout, {start: 0.1} if rivals else {})
+    usual = _climb(quadratic, names, layout, _both(start, 0.1) if rivals else {})
     if rivals and model.curve.settles:
-        other = _climb(quadratic, names, layout, {level: 0.01})
+        other = _climb(quadratic, names, layout, _both(level, 0.01))
         return other if other.log_mass > usual.log_mass + CLEARLY else usual
     return usual
 
 
-def _values(names: list[str], theta: np.ndarray) -> Values:
-    return {name: theta[:, [place]] for place, name in enumerate(names)}
+def _both(name: str, factor: float) -> dict[str, float]:
+    return dict.fromkeys((name, f"{name}_{naming.SHARED}"), factor)
 
 
 def _climb(quadratic: Quadratic, names: list[str], layout: Layout, shrunk: dict[str, float]) -> Laplace:
@@ -96,7 +95,7 @@ def _climb(quadratic: Quadratic, names: list[str], layout: Layout, shrunk: dict[
         """Given the covariances, up to a constant."""
         penalty = (shared - centre) @ precision @ (shared - centre) + np.sum(own @ own_precision * own)
         with np.errstate(all="ignore"):
-            return quadratic.log_likelihood(_values(names, layout.theta(shared, own))) - 0.5 * penalty
+            return quadratic.log_likelihood(values_of(model, names, layout.theta(shared, own))) - 0.5 * penalty
 
     for iteration in range(ITERATIONS):
         precision, own_precision = np.diag(np.r_[scale**-2, rest + 1]), np.zeros((layout.own_size,) * 2)
@@ -142,6 +141,8 @@ def _climb(quadratic: Quadratic, names: list[str], layout: Layout, shrunk: dict[
         ((theta, layout.theta(np.r_[shared[:count], rest], 0 * own)),),
         float(mass),
         np.eye(len(model.spec.linked)),
+        values_of(model, names, theta),
+        np.zeros((len(model.participants), len(model.spec.linked))),
     )
 
 
@@ -154,7 +155,7 @@ def _start(quadratic: Quadratic, layout: Layout, centre: np.ndarray) -> tuple[np
     scales = model.family.scales
     for name, place in layout.coefficients.items():
         reach[place] = longest[name]
-        if any(name in model.spec.linear(scale) for scale in scales):
+        if model.settings.roles[name].of in scales and model.settings.roles[name].part in ("level", "start"):
             shared[place] = np.log(quadratic.spread / len(scales) ** 0.5) * model.parameters[name].population.constant
     for each in model.spec.effects:
         if each.name in layout.effects:
@@ -202,9 +203,12 @@ def refined(laplace: Laplace, model: Model, draws: Draws) -> Laplace:
     stretch = np.concatenate([values.std(0) + 1e-300 for values in coefficients.values()])
     stretch = (stretch / np.sqrt(np.diag(laplace.coefficient_covariance))).clip(0.1, 10)
     sds = {name: draws[f"{name}_sd"].mean(0) for name in laplace.covariances}
+    middle = np.median(theta, axis=0)
     return replace(
         laplace,
-        theta=np.median(theta, axis=0),
+        theta=middle,
+        values=values_of(model, laplace.names, middle),
+        overall=overall_effects(model, draws).mean(0) if model.spec.linked else laplace.overall,
         coefficients={name: values.mean(0) for name, values in coefficients.items()},
         coefficient_covariance=laplace.coefficient_covariance * np.outer(stretch, stretch),
         covariances={name: draws[f"{name}_correlation"].mean(0) * np.outer(sd, sd) for name, sd in sds.items()},

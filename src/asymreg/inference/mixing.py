@@ -28,8 +28,8 @@ def convergence_of(
         else:
             quantities[name] = flat
     for name, values in typical_values(model, draws).items():
-        if not np.isin(model.parameters[name].population.by_condition, (0, 1)).all():
-            quantities[name] = values
+        if name in model.parameters and not np.isin(model.parameters[name].population.by_condition, (0, 1)).all():
+            quantities[name] = values[np.ptp(values, axis=1) > 0]
     names = [name for name, values in quantities.items() for _ in values]
     population = np.concatenate(list(quantities.values()))
     with np.errstate(all="ignore"):

@@ -13,7 +13,7 @@ from asymreg.definitions.families import ERRORS, LOCATION, Point
 from asymreg.model import likelihood, prediction
 from asymreg.model.defaults import rough_outcome
 from asymreg.model.draws import Draws, Values, series_values
-from asymreg.model.fluctuation import Cells, Process
+from asymreg.model.fluctuation import SLOW, Cells, Process
 from asymreg.model.model import Model
 
 SIZES = (4, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32, 40, 48)
@@ -32,6 +32,12 @@ class PseudoTrials(NamedTuple):
     """The sum of squares about v / u."""
     by_stretch: np.ndarray | None = None
     """With fluctuation, [2, series, node, stretch]: weights on f at the nodes that sum f, and y f, in each stretch."""
+    stretches: int = 1
+    """If the fluctuation is sampled, the nodes are in this many runs: one for each stretch."""
+
+    @property
+    def size(self) -> int:
+        return self.t.shape[1] // self.stretches
 
 
 def rough_size(model: Model) -> int:
@@ -43,7 +49,9 @@ def rough_size(model: Model) -> int:
 
 
 def _bends(model: Model) -> bool:
-    return any(model.settings.definition(name).settles for name in model.settings.followed.values())
+    return bool(model.spec.sessions) or any(
+        model.settings.definition(name).settles for name in model.settings.followed.values()
+    )
 
 
 class Quadrature:
@@ -52,14 +60,17 @@ class Quadrature:
     @classmethod
     def of(cls, model: Model, weights: np.ndarray | float = 1.0) -> Self:
         """Of the model's own trials. With weights, the rules do not stand for its likelihood."""
-        series, t, y = model.row_series, model.columns["time"], rough_outcome(model.rows, model.settings)
+        series, t, y = model.row_series, model.columns["curve time"], rough_outcome(model.rows, model.settings)
         if model.family.is_continuous:
-            stretch = Cells.of(model).stretch if model.fluctuates else None
+            stretch = Cells.of(model).stretch if model.integrates else None
             return cls(model, series, t, y, np.broadcast_to(weights, len(t)), stretch)
         # Successes and failures get rules of their own, which keeps both positive.
         weight = np.r_[y, 1 - y] * np.tile(model.columns["attempts"], 2)
+        runs = model.spec.stretches[1] if model.spec.stretches else 1
+        series = series * runs + Cells.of(model).stretch if model.spec.stretches else series
         parts = np.tile(series, 2), np.tile(t, 2), np.repeat([1.0, 0.0], len(t)), weight
-        return cls(model, *(part[weight > 0] for part in parts))
+        series, t, y, weight = (part[weight > 0] for part in parts)
+        return cls(model, series, t, y, weight, runs=runs)
 
     def __init__(
         self,
@@ -69,10 +80,12 @@ class Quadrature:
         y: np.ndarray,
         weight: np.ndarray,
         stretch: np.ndarray | None = None,
+        runs: int = 1,
     ) -> None:
-        self.model = model
-        if model.spec.most_components == 1:
-            t = np.zeros_like(t)
+        """With `runs`, each of the model's series is that many here, one after another."""
+        self.model, self._runs, self._total = model, runs, len(model.series) * runs
+        self._origin = model.series[["elapsed"]].to_numpy() * bool(model.spec.sessions)
+        t = (t - self._origin[series // runs, 0]) * (model.spec.most_components > 1)
         order = np.lexsort((t, series))
         self._series, self._t, self._y, self._weight = series[order], t[order], y[order], weight[order]
         self._stretch = None if stretch is None else stretch[order]
@@ -81,12 +94,23 @@ class Quadrature:
         self._opens = np.r_[True, (np.diff(self._series) != 0) | (np.diff(self._t) != 0)]
         self.distinct_times = int(np.bincount(self._series[self._opens]).max())
         self._offset = _offset(model)
-        self._projection = np.zeros((len(model.series), 2, 0))
+        self._projection = np.zeros((self._total, 2, 0))
+
+    def rough(self) -> PseudoTrials:
+        return self.of_size(rough_size(self.model) if self._runs == 1 else SIZES[1])
 
     def of_size(self, size: int) -> PseudoTrials:
         """With no more distinct times than nodes, each time's mean and sum of squares serve, and are exact."""
-        if size >= self.distinct_times:
-            return self.exact()
+        return self.exact() if size >= self.distinct_times else self._by_series(self._gauss(size))
+
+    def exact(self) -> PseudoTrials:
+        return self._by_series(self._at_each_time())
+
+    def _by_series(self, rule: PseudoTrials) -> PseudoTrials:
+        t, u, v, spread = (part.reshape(len(self._origin), -1) for part in rule[:4])
+        return PseudoTrials(t + self._origin, u, v, spread, rule.by_stretch, self._runs)
+
+    def _gauss(self, size: int) -> PseudoTrials:
         if size > self._projection.shape[2]:
             self._project(max(size, 20))
         x, axes = np.linalg.eigh(self._projection[:, 2 : size + 2, :size])
@@ -101,12 +125,12 @@ class Quadrature:
             by_stretch[1] = self._in_stretches(self._y, 0, size)
         return rule._replace(by_stretch=by_stretch)
 
-    def exact(self) -> PseudoTrials:
+    def _at_each_time(self) -> PseudoTrials:
         group, series = np.cumsum(self._opens) - 1, self._series[self._opens]
         count = np.bincount(group, self._weight)
         mean = np.bincount(group, self._weight * self._y) / count
         spread = np.bincount(group, self._weight * (self._y - mean[group]) ** 2)
-        rule = np.zeros((4, len(self.model.series), self.distinct_times))
+        rule = np.zeros((4, self._total, self.distinct_times))
         place = np.arange(len(series)) - np.searchsorted(series, series)
         rule[:, series, place] = self._t[self._opens], np.sqrt(count), np.sqrt(count) * mean, spread
         t, u, v, spread = rule
@@ -124,7 +148,7 @@ class Quadrature:
 
     def _project(self, size: int) -> None:
         """Series of like length go through together, padded with rows of no weight."""
-        total = len(self.model.series)
+        total = self._total
         lengths = np.bincount(self._series, minlength=total)
         starts, x = np.cumsum(lengths) - lengths, np.log(self._t + self._offset)
         self._centre = np.bincount(self._series, x, total) / lengths.clip(1)
@@ -147,7 +171,8 @@ def _offset(model: Model) -> float:
     """Curves are treated as smooth in log(t + offset)."""
     if not _bends(model):
         return 100 * model.spec.constants["t_end"]
-    return model.t_s * (0.02 if model.curve.steep else 0.25)
+    warm_ups = [np.exp(prior.rough[0]) for key, prior in model.priors.items() if key.endswith("warm_up_time")]
+    return min([model.t_s * (0.02 if model.curve.steep else 0.25), *warm_ups])
 
 
 def _block_lanczos(x: np.ndarray, ones: np.ndarray, y: np.ndarray, size: int, block: int) -> tuple[np.ndarray, ...]:
@@ -168,19 +193,21 @@ def _block_lanczos(x: np.ndarray, ones: np.ndarray, y: np.ndarray, size: int, bl
 
 def log_density(model: Model, rule: PseudoTrials, at: Point) -> np.ndarray:
     """Of each pseudo-trial, up to a constant: the family's own, as a polynomial in the outcome."""
-    _, u, v, spread, _ = rule
+    u, v, spread = rule[1:4]
     moments = u * u, u * v, v * v + spread
     return np.asarray(sum(moment * power(at) for moment, power in zip(moments, model.family.powers, strict=False)))
 
 
-def log_likelihood(model: Model, rule: PseudoTrials, values: Values) -> np.ndarray:
-    """For each draw of the series' values, up to a constant."""
+def log_likelihood(model: Model, rule: PseudoTrials, values: Values, slow: np.ndarray | None = None) -> np.ndarray:
+    """For each draw of the series' values, and of any fluctuation that is sampled, up to a constant."""
     elapsed, values = model.series[["elapsed"]].to_numpy(), prediction.prepared(model, values)
     density, scaled = np.zeros(()), []
-    for node in (PseudoTrials(*parts) for parts in np.transpose(rule[:4], (2, 0, 1))[..., None]):
-        at = prediction.point(model, values, node.t, elapsed)
+    for place, parts in enumerate(np.transpose(rule[:4], (2, 0, 1))[..., None]):
+        at = prediction.point(model, values, (node := PseudoTrials(*parts)).t, elapsed)
+        if slow is not None:
+            at = model.family.shifted(at, slow[:, model.series["participant"], place // rule.size].T)
         density = density + log_density(model, node, at).sum(0)
-        scaled += [np.exp(-at["sigma"]) * [-at[LOCATION], np.ones_like(at[LOCATION])]] if model.fluctuates else []
+        scaled += [np.exp(-at["sigma"]) * [-at[LOCATION], np.ones_like(at[LOCATION])]] if model.integrates else []
     if rule.by_stretch is None:
         return density
     counts = Cells.of(model).counts
@@ -198,6 +225,8 @@ def smallest_rule(
     exact, values = likelihood.total(quadrature.model, draws), series_values(quadrature.model, draws)
     for size in (size for size in SIZES if size >= min(least, SIZES[-1])):
         rule = quadrature.of_size(size)
-        if (error := float(np.std(log_likelihood(quadrature.model, rule, values) - exact))) < tolerance:
+        if (
+            error := float(np.std(log_likelihood(quadrature.model, rule, values, draws.get(SLOW)) - exact))
+        ) < tolerance:
             return rule, error
     return None

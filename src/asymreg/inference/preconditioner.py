@@ -12,7 +12,8 @@ import numpy as np
 from asymreg.definitions.expressions import softplus
 from asymreg.definitions.names import PARTICIPANT
 from asymreg.inference.laplace import Laplace
-from asymreg.inference.quadratic import Quadratic
+from asymreg.inference.mimicry import mimicry
+from asymreg.inference.quadratic import CurveNodes, Quadratic
 from asymreg.inference.steps import Step, steps_of, theta_of
 from asymreg.model import prediction, priors
 from asymreg.model.model import Model
@@ -32,11 +33,14 @@ def precondition(quadratic: Quadratic, laplace: Laplace, components: int) -> dic
         | _population(model, laplace, steps)
         | _own_mixing(model, steps)
         | _link(quadratic, laplace)
+        | _link_guess(laplace)
+        | mimicry(quadratic, laplace, steps)
     )
 
 
 def at_nodes(quadratic: Quadratic, laplace: Laplace) -> dict[str, Any]:
-    curves = quadratic.curve_nodes(laplace.values)
+    (t, weight, response), *others = quadratic.curve_nodes(laplace.values)
+    curves = [CurveNodes(t, weight / quadratic.apart, response / quadratic.apart), *others]
     return {"M": curves[0].t.shape[1]} | {
         key: np.array([each._asdict()[key] for each in curves]) for key in curves[0]._fields
     }
@@ -49,7 +53,8 @@ def _variances(model: Model, steps: list[Step]) -> dict[str, Any]:
     by_step, by_effect = np.ones(len(steps)), [np.empty((len(series), 0))]
     for place, step in enumerate(steps):
         if step.effects:
-            sharing = series.groupby(step.effects.grouping)[PARTICIPANT].transform("nunique").to_numpy()
+            members = series.groupby(step.effects.grouping)[PARTICIPANT]
+            sharing = members.transform("size" if step.effects.is_shared else "nunique").to_numpy()
             by_effect.append(model.effect_designs[step.effects.name] ** 2 * sharing[:, None])
         else:
             by_step[place] = model.priors[step.parameter.name].rough[1] ** -2 / len(model.participants)
@@ -110,7 +115,7 @@ def _anchoring(model: Model, laplace: Laplace, name: str, information: np.ndarra
     prior = [prior.rough[1] ** -2 for prior in model.parameters[name].coefficient_priors]
     implied = np.linalg.inv(X.T * information @ X + np.diag(prior))
     actual = laplace.coefficient_covariance[np.ix_(own, own)]
-    return (np.vecdot(X @ implied, X) / np.vecdot(X @ actual, X)).clip(0, 1)
+    return (np.vecdot(X @ implied, X) / np.vecdot(X @ actual, X).clip(1e-300)).clip(0, 1)
 
 
 def _centres(quadratic: Quadratic, laplace: Laplace, steps: list[Step], components: int) -> dict[str, Any]:
@@ -130,7 +135,7 @@ def _centres(quadratic: Quadratic, laplace: Laplace, steps: list[Step], componen
     sizes = np.zeros((len(model.series), len(spec.curved), components))
     for curve, name in enumerate(spec.curved):
         for place, component in enumerate(spec.trajectories[name].components):
-            sizes[:, curve, place] = sum(weight * values[each] for each, weight in component.coefficient.items())
+            sizes[:, curve, place] = sum(weight * values.get(each, 0) for each, weight in component.coefficient.items())
     return {
         "theta_centre": np.reshape([values[name] for name in theta_of(spec)], (-1, len(sizes))).T,
         "size_centre": sizes.reshape(len(sizes), -1),
@@ -207,12 +212,19 @@ def _own_mixing(model: Model, steps: list[Step]) -> dict[str, Any]:
     return {"mixed": len(first), "own_mixing": np.eye(len(first)), "own_first": first}
 
 
+def _link_guess(laplace: Laplace) -> dict[str, Any]:
+    guess = np.zeros_like(laplace.overall)
+    guess[:, 1:] = laplace.overall[:, 1:] @ np.linalg.inv(laplace.links[1:, 1:])
+    return {"link_guess": guess}
+
+
 def _link(quadratic: Quadratic, laplace: Laplace) -> dict[str, Any]:
     """Each series' curve at its mean time, in the outcome's units and on the link scale, if parameters enter that."""
     model, series, count = quadratic.model, quadratic.model.row_series, len(laplace.theta)
     if model.family.has_fixed_transform:
         return {"typical_outcome": np.zeros(count), "typical_link": np.zeros(count)}
-    times = np.bincount(series, model.columns["time"], count) / np.bincount(series, minlength=count).clip(1)
-    at = prediction.point(model, laplace.values | quadratic.serial.stand_ins, times[:, None])
+    times = np.bincount(series, model.columns["curve time"], count) / np.bincount(series, minlength=count).clip(1)
+    values, elapsed = laplace.values | quadratic.serial.stand_ins, model.series[["elapsed"]].to_numpy()
+    at = prediction.point(model, values, times[:, None], elapsed)
     outcomes = np.maximum(model.family.inverse(at), 1.05 * at["least"])
     return {"typical_outcome": outcomes[:, 0], "typical_link": model.family.link(outcomes, at)[:, 0]}

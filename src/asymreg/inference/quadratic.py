@@ -9,13 +9,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from asymreg.definitions.families import LOCATION, Point
+from asymreg.definitions.names import carried
 from asymreg.inference import nodes
 from asymreg.inference.autocorrelation import autocorrelation
 from asymreg.inference.nodes import PseudoTrials, Quadrature
 from asymreg.model import prediction
 from asymreg.model.defaults import rough_outcome
-from asymreg.model.draws import Values
+from asymreg.model.draws import Values, endings
 from asymreg.model.model import Model
+from asymreg.model.phases import depth_of
 
 NUDGE = 1e-4
 SIMULATED = 60
@@ -38,6 +40,16 @@ class CurveNodes(NamedTuple):
     t: np.ndarray
     weight: np.ndarray
     weighted_response: np.ndarray
+
+
+def values_of(model: Model, names: list[str], theta: np.ndarray) -> Values:
+    """From [series, parameter]. What a phase carries from the last is then held fixed, as if it were data."""
+    values = {name: theta[:, [place]] for place, name in enumerate(names)}
+    values |= {carried(name): np.zeros((len(theta), 1)) for name in model.spec.chained}
+    for _ in range(depth_of(model.series) * bool(model.spec.chained)):
+        ended = endings(model, values, model.duration[:, None])
+        values |= {name: (model.previous >= 0)[:, None] * end[model.previous] for name, end in ended.items()}
+    return values
 
 
 class Quadratic(ABC):
@@ -64,7 +76,11 @@ class Quadratic(ABC):
         own = {name: value[self.owners] for name, value in prediction.prepared(self.model, values).items()}
         elapsed = self.model.series["elapsed"].to_numpy()[self.owners, None]
         at = prediction.point(self.model, own | self.serial.stand_ins, self.t, elapsed)
-        return at | {"sigma": at["sigma"] - math.log(self.serial.new_share)} if self.serial.estimates else at
+        return (
+            at | {"sigma": at["sigma"] - math.log(self.serial.new_share)}
+            if self.serial.estimates and "sigma" in at
+            else at
+        )
 
     @abstractmethod
     def log_density(self, at: Point) -> np.ndarray:
@@ -97,9 +113,15 @@ class Quadratic(ABC):
         information, score = self.information(at), self._scores(self.log_density, at)
         return Slopes(self._stacked(at), information * np.sqrt(np.outer(worth, worth)), score * worth[:, None, None])
 
+    @property
+    def apart(self) -> float:
+        """What a fluctuation makes of the information on the location. Stan allows for that itself."""
+        normal = self.serial.new_share**2 if "sigma" in self.names else 1.0
+        return self.serial.worth * normal if self.model.fluctuates else 1.0
+
     def linearised(self, names: list[str], theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each series' information [series, P, P] and score [series, P] for these parameters, at theta [series, P]."""
-        values = {name: theta[:, [place]] for place, name in enumerate(names)}
+        values = values_of(self.model, names, theta)
         slopes, changes = self.slopes(values), []
         for name in names:
             step = 0.1 * NUDGE * self.units[name]
@@ -124,7 +146,7 @@ class OnPseudoTrials(Quadratic):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.quadrature = Quadrature.of(model, self.serial.weights)
-        self.rule, self.owners = self.quadrature.of_size(nodes.rough_size(model)), slice(None)
+        self.rule, self.owners = self.quadrature.rough(), slice(None)
         self.t = self.rule.t
 
     def on(self, rule: PseudoTrials) -> Self:
@@ -157,7 +179,7 @@ class OnTrials(Quadratic):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self.t, self.owners = model.columns["time"][:, None], model.row_series
+        self.t, self.owners = model.columns["curve time"][:, None], model.row_series
 
     def log_density(self, at: Point) -> np.ndarray:
         family, y, censored = self.model.family, self.model.columns["y"][:, None], self.model.columns["censored"]
@@ -177,9 +199,8 @@ class OnTrials(Quadratic):
         for place in map(self.names.index, self.model.spec.curved):
             weight = slopes.information[:, 0, place, place] + 1e-300
             response = slopes.value[place, :, 0] + slopes.score[place, :, 0] / weight
-            t, u, v, *_ = Quadrature(self.model, self.model.row_series, self.t[:, 0], response, weight).of_size(
-                nodes.rough_size(self.model)
-            )
+            quadrature = Quadrature(self.model, self.model.row_series, self.t[:, 0], response, weight)
+            t, u, v, *_ = quadrature.of_size(nodes.rough_size(self.model))
             found.append(CurveNodes(t, u * u, u * v))
         return found
 

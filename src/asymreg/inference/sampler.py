@@ -8,7 +8,7 @@ import numpy as np
 
 from asymreg.config.sampling import Sampling
 from asymreg.definitions.families import LOCATION
-from asymreg.inference import gate, laplace, nodes, preconditioner, stan_input
+from asymreg.inference import gate, laplace, nodes, preconditioner, slow_input, stan_input
 from asymreg.inference.autocorrelation import of_fluctuation
 from asymreg.inference.chains import Chains, Output
 from asymreg.inference.fit import Effort
@@ -59,10 +59,11 @@ class Sampler:
             self.quadratic, estimate, self.structure.components
         )
         data = self._with_likelihood()
-        sizes = {"z_population": "H", "z_effect": "effect_count"}
-        sizes |= {} if self.rule else {"z_slope": "V", "log_shift_sd": "G", "z_shift": "I"}
+        sizes = {"z_population": data["H"], "z_effect": data["effect_count"]}
+        sizes |= {"z_slow": len(data["slow_response"])} if self.model.spec.stretches else {}
+        sizes |= {} if self.rule else {"z_slope": data["V"], "log_shift_sd": data["G"], "z_shift": data["I"]}
         position = {
-            name: self.rng.normal(size=(self.sampling.chains, data[size])).clip(-2, 2) for name, size in sizes.items()
+            name: self.rng.normal(size=(self.sampling.chains, size)).clip(-2, 2) for name, size in sizes.items()
         }
         variances = {}
         if not self.rule:
@@ -77,9 +78,11 @@ class Sampler:
                 self._data
                 | preconditioner.at_nodes(self.quadratic, self.estimate)
                 | stan_input.trial_by_trial(self.quadratic)
+                | slow_input.of_trials(self.quadratic, self.estimate)
             )
         curves = preconditioner.at_nodes(self.quadratic.on(self.rule), self.estimate)
-        return self._data | curves | stan_input.pseudo_trials(self.model, self.rule, curves["weight"][0])
+        slow = slow_input.of_nodes(self.quadratic, self.estimate, self.rule, curves)
+        return self._data | curves | slow | stan_input.pseudo_trials(self.rule, curves["weight"][0])
 
     def _digits(self) -> int:
         """Enough that rounding in Stan's output is far below the noise, however far the outcome lies from zero."""
@@ -124,9 +127,9 @@ class Sampler:
         """The error of the pseudo-trials. If it is too great, change them, and return infinity."""
         if self.is_exact or not self.rule:
             return None
-        size = self.rule.t.shape[1]
+        size = self.rule.size
         found = nodes.smallest_rule(self.quadrature, thinned(draws, CHECKED_DRAWS), nodes.TOLERANCE, least=size)
-        if found and found[0].t.shape[1] == size:
+        if found and found[0].size == size:
             return found[1]
         self.choose(found and found[0])
         return math.inf

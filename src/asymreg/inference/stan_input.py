@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asymreg.definitions.families import ERRORS
 from asymreg.definitions.priors import Prior
-from asymreg.inference.layout import slots_of
 from asymreg.inference.nodes import PseudoTrials
 from asymreg.inference.quadratic import Quadratic
 from asymreg.inference.steps import Step, steps_of, theta_of
 from asymreg.model.defaults import rough_outcome
-from asymreg.model.fluctuation import Cells
 from asymreg.model.model import Model
+from asymreg.model.phases import depth_of
 from asymreg.stancode.tuned import Structure, anonymous
 
 
@@ -24,7 +22,7 @@ def shared_by_all(model: Model, structure: Structure) -> dict[str, Any]:
     sparse = [_effects_design(model, step) for step in steps]
     levels = [model.levels(step.effects.grouping) if step.effects else 0 for step in steps]
     varying = [step.effects for step in steps if step.effects]
-    return spec.constants | _bases(model, structure) | {
+    return spec.constants | _bases(model, structure) | _phases(model) | {
         "S": len(model.series),
         "P": len(theta),
         "elapsed": model.series["elapsed"].to_numpy(),
@@ -71,6 +69,18 @@ def _bases(model: Model, structure: Structure) -> dict[str, Any]:
     return dict(zip("TCU", shape, strict=True)) | {"basis_code": codes, "basis_parameter": places}
 
 
+def _phases(model: Model) -> dict[str, Any]:
+    spec, count = model.spec, len(model.series)
+    previous, duration = (model.previous, model.duration) if spec.chained else (np.full(count, -1), np.zeros(count))
+    return {
+        "phases": depth_of(model.series),
+        "is_chained": [int(name in spec.chained) for name in spec.curved],
+        "previous": previous.clip(0) + 1,
+        "follows": 1.0 * (previous >= 0),
+        "duration": duration[:, None],
+    }
+
+
 def _direction(model: Model, step: Step, width: int) -> list[int]:
     """How each component's size changes when the step adds 1."""
     components = model.spec.trajectories[step.curve].components if step.curve else ()
@@ -90,50 +100,22 @@ def _effects_design(model: Model, step: Step) -> dict[str, np.ndarray]:
     columns, values = effects * levels + codes, design[rows, effects]
     if levels * step.size == count == len(rows) and (columns == np.arange(count)).all() and (values == 1).all():
         rows, columns, values = rows[:0], columns[:0], values[:0]  # Each series has its own effect.
-    return _sparse("Z", rows, columns, values, count) | _sparse("Zt", columns, rows, values, levels * step.size)
+    return sparse_rows("Z", rows, columns, values, count) | sparse_rows("Zt", columns, rows, values, levels * step.size)
 
 
-def _sparse(name: str, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, height: int) -> dict[str, np.ndarray]:
+def sparse_rows(
+    name: str, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, height: int
+) -> dict[str, np.ndarray]:
     """Compressed sparse rows, counted from 1."""
     order = np.lexsort((columns, rows))
     starts = 1 + np.searchsorted(rows[order], np.arange(height + 1))
     return {f"{name}_value": values[order], f"{name}_column": columns[order] + 1, f"{name}_start": starts}
 
 
-def pseudo_trials(model: Model, rule: PseudoTrials, weight: np.ndarray) -> dict[str, Any]:
-    """The rest of what pseudo_trials.stan needs. `weight` is the information on the location at its nodes."""
+def pseudo_trials(rule: PseudoTrials, weight: np.ndarray) -> dict[str, Any]:
+    """The likelihood of pseudo_trials.stan. `weight` is the information on the location at its nodes."""
     moments = np.array([rule.u**2, rule.u * rule.v, rule.v**2 + rule.spread])
-    data = {"moment": moments, "moment_per_weight": moments[0].sum(1) / weight.sum(1).clip(1e-300)}
-    return data | _fluctuation(model) | _to_stretches(model, rule.by_stretch)
-
-
-def _fluctuation(model: Model) -> dict[str, Any]:
-    if not model.fluctuates:
-        return {"stretches": 0, "stretch": 0, "stretch_counts": [], "fluctuation_slot": [0, 0]}
-    counts, theta = Cells.of(model).counts, theta_of(model.spec)
-    data = {"stretches": len(counts), "stretch": model.spec.constants["stretch"], "stretch_counts": counts.T}
-    return data | {"fluctuation_slot": [theta.index(name) + 1 for name in ERRORS["fluctuating"]]}
-
-
-def _to_stretches(model: Model, by_stretch: np.ndarray | None) -> dict[str, Any]:
-    """Each participant's weights on their own elements of `scaled`, in stan/model/stretches_of_nodes.stan."""
-    if by_stretch is None:
-        return {"D": 0, "scaled_place": [], "to_stretches": []}
-    of_mu, of_y = by_stretch
-    weights = np.concatenate([-of_mu, of_y if "sigma" in model.spec.curved else of_y.sum(1, keepdims=True)], axis=1)
-    slots = slots_of(model)
-    places = slots.clip(0)[..., None] + len(weights) * np.arange(weights.shape[1])
-    own = (weights[slots] * (slots >= 0)[..., None, None]).reshape(len(slots), -1, weights.shape[2])
-    return {"D": own.shape[1], "scaled_place": places.ravel() + 1, "to_stretches": own.swapaxes(1, 2)}
-
-
-def _trials_in_stretches(model: Model) -> dict[str, Any]:
-    if not model.fluctuates:
-        return {"stretch_column": [], "stretch_start": [1]}
-    stretch, person, counts, _ = Cells.of(model)
-    rows = np.arange(len(person))
-    found = _sparse("stretch", stretch * counts.shape[1] + person, rows, rows, counts.size)
-    return {key: found[key] for key in ("stretch_column", "stretch_start")}
+    return {"moment": moments, "moment_per_weight": moments[0].sum(1) / weight.sum(1).clip(1e-300)}
 
 
 def trial_by_trial(quadratic: Quadratic) -> dict[str, Any]:
@@ -152,8 +134,8 @@ def trial_by_trial(quadratic: Quadratic) -> dict[str, Any]:
             np.bincount(model.row_series[each], columns["attempts"][each], len(model.series)) for each in (~late, late)
         ]
         data = {"N": int(np.sum(~late)), "outcome": y[~late], "attempts": columns["attempts"][~late]}
-        data |= {"deadline": y[late], "counts": np.array(counts)} | _fluctuation(model) | _trials_in_stretches(model)
-    points = {"points": len(rows), "series": model.row_series[rows] + 1, "time": columns["time"][rows]}
+        data |= {"deadline": y[late], "counts": np.array(counts)}
+    points = {"points": len(rows), "series": model.row_series[rows] + 1, "time": columns["curve time"][rows]}
     return data | points | _covariates(quadratic, rows) | _shifts(quadratic, rows)
 
 
@@ -208,7 +190,7 @@ def _shifts(quadratic: Quadratic, rows: np.ndarray) -> dict[str, Any]:
     pairs, trials = np.unique(np.c_[np.tile(model.row_series, len(names)), codes.ravel()], axis=0, return_counts=True)
     shares = trials / np.bincount(model.row_series)[pairs[:, 0]]
     precision, scores = _row_slopes(quadratic)
-    return _sparse("share", pairs[:, 0], pairs[:, 1], shares, len(model.series)) | {
+    return sparse_rows("share", pairs[:, 0], pairs[:, 1], shares, len(model.series)) | {
         "G": len(names),
         "I": int(sizes.sum()),
         "grouping": np.repeat(np.arange(len(names)), sizes) + 1,

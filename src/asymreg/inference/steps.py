@@ -6,6 +6,7 @@ import numpy as np
 
 from asymreg.definitions.names import PARTICIPANT
 from asymreg.model.draws import LINKS, Draws
+from asymreg.model.fluctuation import SLOW
 from asymreg.model.model import Model
 from asymreg.model.specification import Effects, Parameter, Specification
 
@@ -47,11 +48,19 @@ def steps_of(spec: Specification) -> list[Step]:
         for effects in (None, *spec.parameters[name].effects)
     ]
     for curve in spec.curved:
-        linear = [spec.parameters[name] for name in spec.linear(curve)]
+        names = sorted(spec.linear(curve), key=lambda name: name.endswith(("session_shift", "warm_up")))
+        linear = [spec.parameters[name] for name in names]
         varying = [Step(parameter, effects, curve) for parameter in linear for effects in parameter.effects]
         steps += [Step(parameter, None, curve) for parameter in linear]
-        steps += sorted(varying, key=lambda step: bool(step.effects and step.effects.grouping == PARTICIPANT))
+        steps += sorted(varying, key=lambda step: _turn(spec, step.effects))
     return steps
+
+
+def _turn(spec: Specification, effects: Effects | None) -> int:
+    """Linked effects must keep their order."""
+    if not (effects and effects.grouping == PARTICIPANT):
+        return 0
+    return 1 if effects.is_shared or effects.name in spec.correlated else 2
 
 
 def draws_from(model: Model, output: dict[str, np.ndarray], precision: type = np.float32) -> Draws:
@@ -74,6 +83,9 @@ def draws_from(model: Model, output: dict[str, np.ndarray], precision: type = np
     if order := len(model.spec.linked):
         transposed_root = take("correlation_root", order, order)
         draws[LINKS] = transposed_root.swapaxes(1, 2) @ transposed_root
+    if model.spec.stretches:
+        by_stretch = take(SLOW, model.spec.stretches[1], len(model.participants))
+        draws[SLOW] = by_stretch.swapaxes(1, 2).astype(precision, order="C")
     if model.spec.trial_covariates:
         draws["slope"] = output["slope"]
     for name in model.spec.trial_groupings:

@@ -19,6 +19,7 @@ from asymreg.inference import format_1
 from asymreg.inference.fit import Effort, Fit
 from asymreg.inference.gate import Convergence
 from asymreg.model.draws import LINKS, typical_values
+from asymreg.model.fluctuation import SLOW
 from asymreg.model.model import Model
 from asymreg.model.specification import Parameter, Specification
 from asymreg.paths import replacing
@@ -37,7 +38,7 @@ def to_arviz(fit: Fit) -> xr.DataTree:
         f"{name}_effect": (name,) for name in spec.trial_groupings
     }
     coords |= dict.fromkeys(linked := ("participant_term", "participant_other_term"), spec.correlated)
-    dims[LINKS] = linked
+    dims |= {LINKS: linked, SLOW: ("participant", "slow_stretch")}
     for name, parameter in spec.parameters.items():
         coords[f"{name}_column"] = parameter.population.labels
         dims |= {f"{name}_coefficient": (f"{name}_column",), _link_name(parameter): ("condition",)}
@@ -55,7 +56,8 @@ def to_arviz(fit: Fit) -> xr.DataTree:
         data = xr.Dataset(variables)
         return data.assign_coords({dim: list(coords.get(str(dim), range(size))) for dim, size in data.sizes.items()})
 
-    typical = {_link_name(spec.parameters[name]): values.T for name, values in typical_values(model, fit.draws).items()}
+    values = typical_values(model, fit.draws)
+    typical = {_link_name(each): values[name].T for name, each in spec.parameters.items()}
     tree = xr.DataTree.from_dict(
         {
             "posterior": by_chain(typical | fit.draws),

@@ -45,7 +45,7 @@ class Units:
             name: (value - self.centre) / self.unit for name, value in spec.constants.items() if name in levels
         }
         parameters = {
-            name: self._parameter(each, name in levels) if name in levels + scales else each
+            name: self._parameter(each, name in levels, _share(model, name)) if name in levels + scales else each
             for name, each in spec.parameters.items()
         }
         priors = {
@@ -73,17 +73,16 @@ class Units:
             draws | {name: self.unit * draws[name] for name in sizes if name in draws},
             _in_units(model),
         )
-        for name, parameter in model.parameters.items():
-            key, constant = f"{name}_coefficient", parameter.population.constant
+        for name in model.parameters:
+            key, constant = f"{name}_coefficient", _share(model, name)
             if name in levels:
                 draws[key] = self.centre * constant + self.unit * draws[key]
             elif name in scales:
                 draws[key] = math.log(self.unit) * constant + draws[key]
         return draws
 
-    def _parameter(self, parameter: Parameter, is_level: bool) -> Parameter:
-        """A share is how far a coefficient moves when its parameter rises by 1 in every series."""
-        pairs = zip(parameter.coefficient_priors, parameter.population.constant, strict=True)
+    def _parameter(self, parameter: Parameter, is_level: bool, shares: np.ndarray) -> Parameter:
+        pairs = zip(parameter.coefficient_priors, shares, strict=True)
         priors = (self._prior(prior, share) if is_level or share else prior for prior, share in pairs)
         return replace(parameter, coefficient_priors=tuple(priors))
 
@@ -98,6 +97,11 @@ class Units:
             case "half_normal":
                 return Prior(prior.name, (last / self.unit,))
         return Prior(prior.name, (*first, last * self.unit))
+
+
+def _share(model: Model, name: str) -> np.ndarray:
+    """How far each of a parameter's coefficients moves when its trajectory rises by 1 in every series."""
+    return model.parameters[name].population.constant * (not model.settings.roles[name].is_difference)
 
 
 def _in_units(model: Model) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -1,7 +1,7 @@
 """Design matrices that treat all levels alike, so that the order of levels changes no prior."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -23,6 +23,8 @@ class Design:
     """[condition, column]"""
     covariates: tuple[tuple[str, ...], ...]
     labels: tuple[str, ...]
+    by_part: Matrix | None = None
+    """[part, column]: a further factor, if columns apply only in some sessions, or only after another phase."""
 
     @property
     def is_slope(self) -> np.ndarray:
@@ -38,7 +40,7 @@ class Design:
         """The coefficients that give every series the value 1."""
         if self.is_by_cell:
             return 1.0 * ~self.is_slope
-        return np.linalg.lstsq(self.by_condition * ~self.is_slope, np.ones(len(self.by_condition)))[0] * ~self.is_slope
+        return np.linalg.lstsq(self.by_condition * ~self.is_slope, self.by_condition.any(1) * 1.0)[0] * ~self.is_slope
 
     def matrix(self, series: pd.DataFrame) -> np.ndarray:
         """[series, column], for a table with `condition` codes and standardised covariates."""
@@ -46,7 +48,20 @@ class Design:
         for place, names in enumerate(self.covariates):
             for name in names:
                 columns[:, place] *= series[COVARIATE + name].to_numpy()
-        return columns
+        return columns if self.by_part is None else columns * self.by_part[series["part"].to_numpy(int)]
+
+    def confined(self, parts: Mapping[str, np.ndarray], conditions: np.ndarray, series: pd.DataFrame) -> Design:
+        """A copy of the columns for each set of parts, in just these conditions. Unused ones are left out."""
+        whole = Design(
+            np.tile(self.by_condition * conditions[:, None], len(parts)),
+            self.covariates * len(parts),
+            tuple(" × ".join(filter(None, (label, name))) for name in parts for label in self.labels),
+            np.repeat(np.transpose(list(parts.values())), len(self.labels), axis=1) * 1.0,
+        )
+        assert whole.by_part is not None
+        (used,) = np.nonzero(whole.matrix(series).any(0))
+        covariates, labels = tuple(whole.covariates[at] for at in used), tuple(whole.labels[at] for at in used)
+        return Design(whole.by_condition[:, used], covariates, labels, whole.by_part[:, used])
 
 
 def population_design(terms: Sequence[Product], conditions: pd.DataFrame) -> Design:
@@ -62,8 +77,14 @@ def population_design(terms: Sequence[Product], conditions: pd.DataFrame) -> Des
     return _joined(blocks, len(conditions))
 
 
-def effects_design(terms: Sequence[Product], conditions: pd.DataFrame, series: pd.DataFrame, grouping: str) -> Design:
-    """For what varies within a grouping's levels: one for each cell, or an intercept and centred differences."""
+def effects_design(
+    terms: Sequence[Product], conditions: pd.DataFrame, series: pd.DataFrame, grouping: str, departures: bool = False
+) -> Design:
+    """For what varies within a grouping's levels: one for each cell, or an intercept and centred differences.
+
+    As `departures` from a shared effect, the cells of crossed two-level factors give way to their contrasts, which
+    unlike the cells have no part in common with it.
+    """
     levels = series[grouping].to_numpy()
     values = pd.concat(
         [conditions.iloc[series["condition"]].reset_index(drop=True), series.filter(like=COVARIATE)], axis=1
@@ -74,10 +95,16 @@ def effects_design(terms: Sequence[Product], conditions: pd.DataFrame, series: p
     blocks = {}
     for covariates, products in _by_covariates(terms, conditions).items():
         whole = frozenset().union(*products)
-        if whole in products:
-            blocks[covariates] = _cells(conditions, whole)
+        cells, products = _cells(conditions, whole), [frozenset(), *products]
+        levels = [conditions[column].nunique() for column in _columns(conditions, whole)]
+        is_factorial = len(cells[1]) == 2 ** len(whole) and set(levels) == {2}
+        if whole in products and not (departures and is_factorial and not covariates):
+            blocks[covariates] = cells
         else:
-            parts = [_differences(conditions, product) for product in dict.fromkeys([frozenset(), *products])]
+            if whole in products:
+                choices = (itertools.combinations(sorted(whole), size + 1) for size in range(len(whole)))
+                products = list(map(frozenset, itertools.chain(*choices)))
+            parts = [_differences(conditions, product) for product in dict.fromkeys(products)]
             blocks[covariates] = np.hstack([part[0] for part in parts]), [name for part in parts for name in part[1]]
     return _joined(blocks, len(conditions))
 

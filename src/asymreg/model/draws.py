@@ -4,9 +4,12 @@ Draws are a dict of arrays whose first axis is the draw. For each parameter ther
 [draw, coefficient], and for each set of effects `NAME_sd` [draw, effect], `NAME_correlation` [draw, effect, effect] and
 `NAME_effect` [draw, level, effect]. Trial-level covariates have `slope` [draw, covariate], per SD of the covariate, and
 a trial-level grouping has `NAME_sd` [draw] and `NAME_effect` [draw, level]. Where participants' overall effects are
-correlated, there is `participant_correlation` [draw, set of effects, set of effects].
+correlated, there is `participant_correlation` [draw, set of effects, set of effects]. A fluctuation that is sampled is
+`slow_effect` [draw, participant, stretch].
 
 Values are a dict of each parameter on its unconstrained scale (log for sigma), as [series or condition, draw].
+With phases they include what is `carried` from the last one, and the condition's code, since each has its own length.
+With sessions they include the `final_session_shift`.
 """
 
 from collections.abc import Iterator
@@ -15,15 +18,17 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from asymreg.definitions import names
 from asymreg.definitions.priors import POSITIVE, Prior
-from asymreg.model import priors
+from asymreg.model import phases, prediction, priors
 from asymreg.model.model import Model
+from asymreg.model.prediction import FINAL, Values
 from asymreg.model.specification import Effects
 from asymreg.trials import COVARIATE
 
 Draws = dict[str, np.ndarray]
-Values = dict[str, np.ndarray]
 LINKS = "participant_correlation"
+CONDITION = "condition code"
 
 
 def count(draws: Draws) -> int:
@@ -44,6 +49,34 @@ def series_values(model: Model, draws: Draws, series: pd.DataFrame | None = None
     A grouping that the table lacks, or whose code is -1, has no effect.
     """
     table = model.series if series is None else series
+    values = _own_values(model, draws, table, effects)
+    if model.spec.sessions:
+        last = _own_values(model, draws, table.assign(part=len(model.spec.sessions) - 1), effects)
+        return values | {FINAL + name: last[name] for name in last if name.endswith("session_shift")}
+    if not model.spec.chained:
+        return values
+    values[CONDITION] = table[["condition"]].to_numpy(float)
+    carried: Values = dict.fromkeys(map(names.carried, model.spec.chained), np.zeros(()))
+    for depth in range(phases.depth_of(table), 0, -1):
+        before = table[f"{phases.BEFORE}{depth}"].to_numpy(int)
+        earlier = table.assign(condition=before.clip(0), part=table.get(f"{phases.BEFORE}{depth + 1}", -1) >= 0)
+        own = _own_values(model, draws, earlier, effects) | carried
+        lasted = table[f"{phases.LASTED}{depth}"].to_numpy() * ~np.isin(before, model.spec.flat)
+        carried = {name: (before >= 0)[:, None] * end for name, end in endings(model, own, lasted[:, None]).items()}
+    values |= {name: np.broadcast_to(each, values["a"].shape) for name, each in carried.items()}
+    is_flat = table["condition"].isin(model.spec.flat).to_numpy()[:, None]
+    for name, start in endings(model, values, np.zeros(())).items():
+        level = names.asymptote(next(each for each in model.spec.chained if names.carried(each) == name))
+        values[level] = np.where(is_flat, start, values[level])
+    return values
+
+
+def endings(model: Model, values: Values, t: np.ndarray) -> Values:
+    """What each trajectory carries into the next phase, if this one ends at time t."""
+    return {names.carried(name): prediction.trajectory(model, name, values, t) for name in model.spec.chained}
+
+
+def _own_values(model: Model, draws: Draws, table: pd.DataFrame, effects: bool) -> Values:
     values = {
         name: each.population.matrix(table) @ draws[f"{name}_coefficient"].T for name, each in model.parameters.items()
     }
@@ -59,12 +92,13 @@ def series_values(model: Model, draws: Draws, series: pd.DataFrame | None = None
 
 
 def condition_table(model: Model, covariates: dict[str, float] | None = None) -> pd.DataFrame:
-    """One series for each condition, in the first block, with covariates at the given values or their means."""
+    """One series for each condition, in the first block or session, with covariates at these values or their means."""
     given = covariates or {}
     standard = {
         COVARIATE + name: (given.get(name, mean) - mean) / sd for name, (mean, sd) in model.spec.scaling.items()
     }
-    return pd.DataFrame({"condition": np.arange(len(model.conditions)), "elapsed": 0.0, **standard})
+    parts = phases.as_columns(model.spec.histories) if model.spec.histories else {"part": 0}
+    return pd.DataFrame({"condition": np.arange(len(model.conditions)), "elapsed": 0.0, **standard, **parts})
 
 
 def of_new_people(model: Model, series: pd.DataFrame, codes: np.ndarray | int) -> pd.DataFrame:
@@ -101,12 +135,20 @@ def overall_covariance(effects: Effects, draws: Draws) -> np.ndarray:
     return covariance / np.sqrt(covariance @ effects.overall).clip(1e-300)[:, None]
 
 
+def overall_effects(model: Model, draws: Draws) -> np.ndarray:
+    """[draw, participant, linked set], in SDs."""
+    linked = [(f"{each.name}_effect", each.overall, overall_covariance(each, draws)) for each in model.spec.linked]
+    return np.stack([draws[key] @ mean / (own @ mean).clip(1e-300)[:, None] for key, mean, own in linked], 2)
+
+
 def with_overall_mixed(model: Model, draws: Draws, mixing: np.ndarray) -> Draws:
     """Multiply each participant's overall effects, in SDs, by a matrix. What they leave unexplained stays as it is."""
-    linked = [(f"{each.name}_effect", each.overall, overall_covariance(each, draws)) for each in model.spec.linked]
-    overall = np.stack([draws[key] @ mean / (own @ mean).clip(1e-300)[:, None] for key, mean, own in linked], 2)
+    overall, mixed = overall_effects(model, draws), dict(draws)
     moves = overall @ mixing.swapaxes(1, 2) - overall
-    return draws | {key: draws[key] + moves[..., [place]] * own[:, None] for place, (key, _, own) in enumerate(linked)}
+    for place, each in enumerate(model.spec.linked):
+        key = f"{each.name}_effect"
+        mixed[key] = draws[key] + moves[..., [place]] * overall_covariance(each, draws)[:, None]
+    return mixed
 
 
 def from_prior(model: Model, size: int, rng: Generator) -> Draws:

@@ -1,7 +1,9 @@
-"""Each participant's slow fluctuation about their curve, in units of sigma.
+"""Each participant's slow fluctuation about their curve, in units of the noise's spread.
 
-It is constant within a stretch of time, and a stationary AR(1) from one stretch to the next. The errors' sums in each
-stretch say all that the data can of it. Arrays are [stretch, participant, draw].
+It is constant within a stretch of time, and a stationary AR(1) from one stretch to the next. The sums of normal errors
+in each stretch say all that the data can of it. With other errors it is sampled.
+
+Arrays are [stretch, participant, draw].
 """
 
 from typing import NamedTuple, Self
@@ -12,12 +14,13 @@ from numpy.random import Generator
 
 from asymreg.model.draws import Draws
 from asymreg.model.model import Model
-from asymreg.model.series import clock
+from asymreg.model.series import stretch_at
+
+SLOW = "slow_effect"
 
 
 def stretch_of(model: Model, rows: pd.DataFrame) -> np.ndarray:
-    """Each row's stretch. They are numbered from the time origin, so any rows can be set beside the model's own."""
-    return np.ceil(clock(rows).to_numpy(float) / model.spec.constants["stretch"] - 1e-9).astype(np.int64)
+    return stretch_at(rows, model.spec.constants["stretch"])
 
 
 class Cells(NamedTuple):
@@ -35,8 +38,9 @@ class Cells(NamedTuple):
         chosen = slice(None) if rows is None else rows
         stretch, person = stretch_of(model, model.rows.iloc[chosen]), model.columns["participant codes"][chosen]
         first, people = (0, len(model.participants)) if rows is None else (person.min(), np.ptp(person) + 1)
-        origin, stretch, person = (stretch.min(), first), stretch - stretch.min(), person - first
-        counts = np.bincount(stretch * people + person, minlength=(stretch.max() + 1) * people)
+        earliest, length = model.spec.stretches or (stretch.min(), np.ptp(stretch) + 1)
+        origin, stretch, person = (earliest, first), stretch - earliest, person - first
+        counts = np.bincount(stretch * people + person, minlength=length * people)
         return cls(stretch, person, counts.reshape(-1, people), origin)
 
 

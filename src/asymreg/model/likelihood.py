@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from asymreg.definitions.families import LOCATION, STANDARDISED, Point
 from asymreg.model import prediction
 from asymreg.model.draws import Draws, Values, count, series_values
-from asymreg.model.fluctuation import Cells, Posterior, Process
+from asymreg.model.fluctuation import SLOW, Cells, Posterior, Process, stretch_of
 from asymreg.model.model import Model
 
 CHUNK = 250_000
@@ -45,9 +45,9 @@ def _compact_values(model: Model, draws: Draws) -> Values:
 def pointwise(model: Model, draws: Draws, units: np.ndarray | None = None) -> Iterator[np.ndarray]:
     """The log likelihood as [row, draw], chunk after chunk. Neighbouring rows with one value of `units` are summed.
 
-    With fluctuation, each row's is given all the others, as leaving one out needs (Bürkner, Gabry and Vehtari, 2021).
+    With fluctuation integrated out, each row's is given all the others (Bürkner, Gabry and Vehtari, 2021).
     """
-    if not model.fluctuates:
+    if not model.integrates:
         yield from _independent(model, draws, units)
         return
     values = _compact_values(model, draws)
@@ -73,7 +73,7 @@ def _independent(model: Model, draws: Draws, units: np.ndarray | None = None) ->
 def total(model: Model, draws: Draws) -> np.ndarray:
     """The log likelihood of all the rows, for each draw."""
     density = sum((chunk.sum(0) for chunk in _independent(model, draws)), np.zeros(count(draws)))
-    return density + sum(each.log_gain.sum(0) for *_, each in (fluctuations(model, draws) if model.fluctuates else ()))
+    return density + sum(each.log_gain.sum(0) for *_, each in (fluctuations(model, draws) if model.integrates else ()))
 
 
 def fluctuations(model: Model, draws: Draws) -> Iterator[tuple[np.ndarray, Cells, Posterior]]:
@@ -97,7 +97,7 @@ def of_periods(model: Model, draws: Draws, periods: np.ndarray) -> Iterator[np.n
         person = model.columns["participant codes"][rows]
         place = (person - person[0]) * most + periods[rows]
         density = np.zeros(((np.ptp(person) + 1) * most, count(draws)))
-        if not model.fluctuates:
+        if not model.integrates:
             for some in _chunks(len(rows), draws):
                 _add(density, place[some], _log_density(model, draws, rows[some], values))
             yield density[np.unique(place)]
@@ -137,6 +137,9 @@ def _errors(model: Model, at: Point, rows: np.ndarray) -> np.ndarray:
 def _log_density(model: Model, draws: Draws, rows: np.ndarray, values: Values) -> np.ndarray:
     family, columns = model.family, model.columns
     at, y = row_points(model, draws, rows, values), columns["y"][rows, None]
+    if model.spec.stretches and SLOW in draws:
+        stretch = stretch_of(model, model.rows.iloc[rows]) - model.spec.stretches[0]
+        at = family.shifted(at, draws[SLOW][:, columns["participant codes"][rows], stretch].T)
     if model.autoregressive:
         earlier, phi = columns["earlier"][rows], np.tanh(at["phi"])
         before = row_points(model, draws, earlier, values)
@@ -154,11 +157,10 @@ def simulate(model: Model, draws: Draws, rng: np.random.Generator, slow: np.ndar
     """New outcomes as [row, draw], with no deadline applied. Any fluctuation is `slow`, or else is drawn afresh."""
     at = row_points(model, draws)
     noise = rng.normal(size=at[LOCATION].shape)
-    if slow is not None:
-        noise += slow
-    elif model.fluctuates:
+    if slow is None and model.fluctuates:
         stretch, person, counts, _ = Cells.of(model)
-        noise += Process.of(model, draws).draw(np.arange(len(counts)), counts.shape[1], rng)[stretch, person]
+        slow = Process.of(model, draws).draw(np.arange(len(counts)), counts.shape[1], rng)[stretch, person]
+    at = at if slow is None else model.family.shifted(at, slow)
     if model.autoregressive:
         phi, opens = np.tanh(at["phi"][0]), model.columns["earlier"] < 0
         noise[opens] /= np.sqrt(1 - phi**2)

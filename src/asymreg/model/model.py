@@ -12,6 +12,7 @@ from asymreg.definitions import names
 from asymreg.definitions.curves import Curve
 from asymreg.definitions.families import FAMILIES, Family
 from asymreg.definitions.priors import Prior
+from asymreg.model.phases import previous_of, with_history
 from asymreg.model.series import as_modelled, series_of
 from asymreg.model.specification import Parameter, Specification
 from asymreg.model.specify import specify
@@ -29,7 +30,10 @@ class Model:
     """The kept trials, as in `Trials`. Its index is each row's place in `Trials.table`, if that was the source."""
     row_series: np.ndarray
     series: pd.DataFrame
-    """Codes for `condition`, `participant` and any other grouping with effects; `elapsed`; standardised covariates."""
+    """Codes for `condition`, `participant` and any other grouping with effects; `elapsed`; standardised covariates.
+
+    With sessions, `part` is the session's code and `elapsed` the time when it opened. For phases, see `phases`.
+    """
 
     @classmethod
     def of(cls, spec: Specification, settings: Settings, rows: pd.DataFrame) -> Self:
@@ -37,7 +41,11 @@ class Model:
         covariates = {name: scale for name, scale in spec.scaling.items() if name not in spec.trial_covariates}
         groupings = {name: each.column for name, each in spec.groupings.items() if name not in spec.trial_groupings}
         resets = any("elapsed" in basis.names for each in spec.trajectories.values() for basis in each.bases)
-        return cls(spec, settings, rows, *series_of(rows, groupings, covariates, resets))
+        course = "phases" if spec.histories else "sessions" if spec.sessions else "blocks" if resets else "unbroken"
+        row_series, series = series_of(rows, groupings, covariates, course)
+        return cls(
+            spec, settings, rows, row_series, with_history(series, spec.conditions) if spec.histories else series
+        )
 
     @property
     def family(self) -> Family:
@@ -72,6 +80,23 @@ class Model:
     @property
     def fluctuates(self) -> bool:
         return self.spec.errors == "fluctuating"
+
+    @property
+    def integrates(self) -> bool:
+        """Whether there is a fluctuation that is integrated out."""
+        return self.fluctuates and not self.spec.stretches
+
+    @cached_property
+    def previous(self) -> np.ndarray:
+        """With phases, the series that each one follows, or -1."""
+        return previous_of(self.series, self.spec.conditions)
+
+    @cached_property
+    def duration(self) -> np.ndarray:
+        """With phases, how long each series' curve ran before the next began. A flat one's stays at time 0."""
+        duration, follows = np.zeros(len(self.series)), self.previous >= 0
+        duration[self.previous[follows]] = self.series["lasted:1"][follows] if follows.any() else ()
+        return duration * ~self.series["condition"].isin(self.spec.flat).to_numpy()
 
     @property
     def resets(self) -> bool:
@@ -111,7 +136,10 @@ class Model:
 
     @cached_property
     def columns(self) -> dict[str, np.ndarray]:
-        """The rows as arrays, with each grouping's codes. `earlier` is the row before in the same trial, or -1."""
+        """The rows as arrays, with each grouping's codes. `earlier` is the row before in the same trial, or -1.
+
+        `curve time` is 0 in a flat phase.
+        """
         rows, spec, count = self.rows, self.spec, len(self.rows)
         follows = rows["trial"].diff().eq(0).to_numpy() if self.autoregressive else np.zeros(count, bool)
         standard = [
@@ -119,6 +147,7 @@ class Model:
         ]
         return {f"{name} codes": rows[each.column].cat.codes.to_numpy(int) for name, each in spec.groupings.items()} | {
             "time": rows["time"].to_numpy(float),
+            "curve time": rows["time"].to_numpy(float) * ~np.isin(rows["condition"].cat.codes, spec.flat),
             "y": rows["y"].to_numpy(float),
             "attempts": rows["out_of"].to_numpy(float) if "out_of" in rows else np.ones(count),
             "censored": rows["censored"].to_numpy(bool) if "censored" in rows else np.zeros(count, bool),
@@ -132,6 +161,7 @@ class Model:
         grouped = self.series.groupby([names.PARTICIPANT, "condition"], as_index=False)
         table, least, most = grouped.mean(), grouped.min(), grouped.max()
         others = [name for name in self.spec.groupings if name in table and name != names.PARTICIPANT]
+        table = table.assign(part=0, elapsed=0.0) if self.spec.sessions else table
         return table.assign(**{name: least[name].where(least[name] == most[name], -1) for name in others})
 
     def only(self, chosen: np.ndarray) -> Self:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from asymreg.model import likelihood
 from asymreg.model.draws import Draws, count, with_new_effects
-from asymreg.model.fluctuation import Process, stretch_of
+from asymreg.model.fluctuation import SLOW, Process, stretch_of
 from asymreg.model.model import Model
 from asymreg.model.series import as_modelled
 
@@ -27,7 +27,7 @@ def outcomes(model: Model, draws: Draws, rows: pd.DataFrame, rng: Generator) -> 
     for first in range(0, count(draws), step):
         own = {name: values[first : first + step] for name, values in draws.items()}
         every = with_new_effects(other, own, None, rng)
-        for name in (name for name in own if name.endswith("_effect")):
+        for name in (name for name in own if name.endswith("_effect") and name != SLOW):
             every[name][:, : own[name].shape[1]] = own[name]
         slow = _fluctuation(model, own, other, rng) if model.fluctuates else None
         yield likelihood.simulate(other, every, rng, slow)[order]
@@ -40,8 +40,12 @@ def _of_rows(model: Model, rows: pd.DataFrame) -> Model:
         labels = rows[grouping.column].astype(str)
         groupings[name] = replace(grouping, levels=tuple(dict.fromkeys([*grouping.levels, *labels.unique()])))
         columns[grouping.column] = pd.Categorical(labels, groupings[name].levels)
+    if model.spec.sessions:
+        columns["session"] = pd.Categorical(rows["session"].astype(str), list(model.spec.sessions))
     rows = rows.assign(**columns, y=0.0)
-    return Model.of(replace(model.spec, groupings=groupings), model.settings, rows.loc[as_modelled(rows).index])
+    return Model.of(
+        replace(model.spec, groupings=groupings, stretches=None), model.settings, rows.loc[as_modelled(rows).index]
+    )
 
 
 def _fluctuation(model: Model, draws: Draws, other: Model, rng: Generator) -> np.ndarray:
@@ -52,10 +56,10 @@ def _fluctuation(model: Model, draws: Draws, other: Model, rng: Generator) -> np
         other.columns["participant codes"],
     )
     slow, is_new = np.empty((len(person), count(draws))), np.ones(len(person), bool)
-    for _, cells, posterior in likelihood.fluctuations(model, draws):
-        (first, first_person), (length, people) = cells.origin, cells.counts.shape
+    for (first, first_person), known in _so_far(model, draws, rng):
+        length, people, _ = known.shape
         rows = np.arange(*np.searchsorted(person, [first_person, first_person + people]))
-        known, place, who = posterior.draw(rng), stretch[rows] - first, person[rows] - first_person
+        place, who = stretch[rows] - first, person[rows] - first_person
         slow[rows], is_new[rows] = known[place.clip(0, length - 1), who], False
         for distance, edge in ((place - (length - 1), known[-1]), (-place, known[0])):
             beyond, which = np.unique(distance[distance > 0], return_inverse=True)
@@ -63,3 +67,11 @@ def _fluctuation(model: Model, draws: Draws, other: Model, rng: Generator) -> np
     (stretches, which), (new, who) = (np.unique(each[is_new], return_inverse=True) for each in (stretch, person))
     slow[is_new] = process.draw(stretches, len(new), rng)[which, who]
     return slow
+
+
+def _so_far(model: Model, draws: Draws, rng: Generator) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
+    """For a few participants at a time: the first stretch and participant, and the fluctuation over their own rows."""
+    if not model.spec.stretches:
+        yield from ((cells.origin, own.draw(rng)) for _, cells, own in likelihood.fluctuations(model, draws))
+    elif SLOW in draws:
+        yield (model.spec.stretches[0], 0), draws[SLOW].T

@@ -8,9 +8,11 @@ from asymreg.definitions import names
 from asymreg.definitions.expressions import parse
 from asymreg.definitions.families import ERRORS, LOCATION, Point
 from asymreg.definitions.priors import natural
-from asymreg.model.draws import Values
 from asymreg.model.model import Model
 from asymreg.model.specification import Component
+
+Values = dict[str, np.ndarray]
+FINAL = "final_"
 
 
 def prepared(model: Model, values: Values) -> Values:
@@ -59,8 +61,18 @@ def start_point(model: Model, values: Values) -> Point:
     return point(model, values, np.zeros(()))
 
 
+def in_last_session(values: Values) -> Values:
+    """From the values of the first session, which has no warm-up, those of the last without its own."""
+    return values | {name.removeprefix(FINAL): each for name, each in values.items() if _is_final_shift(name)}
+
+
+def _is_final_shift(name: str) -> bool:
+    return name.startswith(FINAL) and name.endswith("session_shift")
+
+
 def asymptote_point(model: Model, values: Values) -> Point:
-    """Each trajectory's level, where every basis has run its course."""
+    """Each trajectory's level, where every basis has run its course, after the last session."""
+    values = in_last_session(values)
     levels = {name: each.components[0] for name, each in model.spec.trajectories.items()}
     return _constants(model) | {
         name: _coefficient(level, model.spec.constants | values) for name, level in levels.items()
@@ -81,6 +93,8 @@ def remaining(
     """The share of a trajectory's change, by default the lead's, that is still to come."""
     name, known = name or model.lead, _known(model, values, t, elapsed)
     bases, components = model.spec.hoisted[0][name], model.spec.trajectories[name].components[1:]
+    if model.spec.sessions:  # The last is the warm-up.
+        bases, components = bases[:-1], components[:-1]
     if len(bases) < 2:
         return bases[0](known) if bases else 0 * t
     sizes = [_coefficient(component, known) for component in components]

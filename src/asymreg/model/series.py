@@ -25,15 +25,28 @@ def clock(rows: pd.DataFrame) -> pd.Series:
     return rows["time"] + rows["elapsed"] if "elapsed" in rows else rows["time"]
 
 
+def stretch_at(rows: pd.DataFrame, length: float) -> np.ndarray:
+    """Each row's stretch. They are numbered from the time origin, so any rows can be set beside a model's own."""
+    return np.ceil(clock(rows).to_numpy(float) / length - 1e-9).astype(np.int64)
+
+
 def series_of(
-    rows: pd.DataFrame, groupings: Mapping[str, str], covariates: Mapping[str, tuple[float, float]], resets: bool
+    rows: pd.DataFrame,
+    groupings: Mapping[str, str],
+    covariates: Mapping[str, tuple[float, float]],
+    course: str = "unbroken",
 ) -> tuple[np.ndarray, pd.DataFrame]:
-    """Each row's series, and the series. `groupings` gives columns by name, and `covariates` means and SDs."""
+    """Each row's series, and the series. `groupings` gives columns by name, and `covariates` means and SDs.
+
+    `course` is unbroken, blocks, phases or sessions.
+    """
+    elapsed = {"blocks": "elapsed", "phases": "elapsed", "sessions": "opened"}.get(course)
     keys = pd.DataFrame(
         {
             "condition": rows["condition"].cat.codes.astype(int),
             **{name: rows[column].cat.codes.astype(int) for name, column in groupings.items()},
-            "elapsed": rows["elapsed"] if resets else 0.0,
+            "elapsed": rows[elapsed] if elapsed else 0.0,
+            **({"part": rows["session"].cat.codes.astype(int)} if course == "sessions" else {}),
             **{COVARIATE + name: (rows[COVARIATE + name] - mean) / sd for name, (mean, sd) in covariates.items()},
         }
     )
@@ -41,6 +54,7 @@ def series_of(
     return grouped.ngroup().to_numpy(), grouped.size().index.to_frame(index=False)
 
 
-def is_steady(rows: pd.DataFrame, column: str) -> bool:
-    """Whether a column is constant within each participant and condition."""
-    return bool(rows.groupby(["participant", "condition"], observed=True)[column].nunique().max() == 1)
+def is_steady(rows: pd.DataFrame, column: str, throughout: bool = False) -> bool:
+    """Whether a column is constant within each participant and condition, or even `throughout` the participant."""
+    keys = ["participant"] if throughout else ["participant", "condition"]
+    return bool(rows.groupby(keys, observed=True)[column].nunique().max() == 1)

@@ -11,6 +11,7 @@ from asymreg.config.model import Model as Settings
 from asymreg.model import likelihood
 from asymreg.model.draws import LINKS, Draws, with_new_effects
 from asymreg.model.model import Model, build
+from asymreg.model.specification import Parameter
 from asymreg.trials import FACTOR
 
 Stated = Mapping[str, float | Sequence[float]]
@@ -51,10 +52,30 @@ def stated(model: Model, values: Stated, sds: Stated, rng: Generator, correlatio
         levels = parameter.population.by_condition * ~parameter.population.is_slope
         draws[f"{name}_coefficient"] = np.linalg.lstsq(levels, np.broadcast_to(values[name], len(levels)))[0][None]
     for each in model.spec.effects:
-        draws[f"{each.name}_sd"] = np.broadcast_to(sds.get(each.name, 0.0), (1, each.size))
+        draws[f"{each.name}_sd"] = np.resize(sds.get(each.name, 0.0), (1, each.size))
         draws[f"{each.name}_correlation"] = (correlation + (1 - correlation) * np.eye(each.size))[None]
+    for parameter in (each for each in model.parameters.values() if each.shared):
+        draws |= _apart(parameter, sds.get(parameter.name, 0.0), correlation)
     draws |= {LINKS: np.eye(len(model.spec.linked))[None]} if model.spec.linked else {}
     return with_new_effects(model, draws, None, rng)
+
+
+def _apart(parameter: Parameter, sd: float | Sequence[float], correlation: float) -> Draws:
+    """The SDs of a shared effect and of independent departures, for conditions with one SD and one correlation."""
+    assert parameter.shared
+    assert parameter.by_participant
+    design, variance = parameter.by_participant.design, np.mean(np.square(sd))
+    cells = np.unique(design.by_condition * ~design.is_slope, axis=0)
+    own = variance * (1 - correlation)
+    if design.is_by_cell:
+        shared, apart = variance * correlation, own * ~design.is_slope
+    else:
+        shared, apart = variance * correlation + own / len(cells), own / (cells**2).sum(0).clip(1e-9) * ~design.is_slope
+    return {
+        f"{parameter.shared.name}_sd": np.sqrt([[max(shared, 0.0)]]),
+        f"{parameter.name}_sd": np.sqrt(apart)[None],
+        f"{parameter.name}_correlation": np.eye(len(apart))[None],
+    }
 
 
 def study(

@@ -5,7 +5,7 @@
 Names of parameters stand for their unconstrained values throughout.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -17,6 +17,9 @@ from asymreg.definitions.expressions import Expression, parse
 from asymreg.definitions.families import LOCATION
 from asymreg.definitions.priors import Prior
 from asymreg.model.design import Design
+
+History = tuple[tuple[int, float], ...]
+"""Earlier phases, the latest first: each one's condition, and how long it ran."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ class Effects:
     """How the levels of one grouping differ in one parameter. Each level's effects are multivariate normal."""
 
     name: str
-    """The parameter's for participants, as in `a`, and else with the grouping's, as in `a_lab`. Its SDs have the prior
-    `sd_NAME`, and its draws are `NAME_sd`, `NAME_correlation` and `NAME_effect`."""
+    """The parameter's for participants, as in `a`, and else with the grouping's, as in `a_lab`. `a_shared` is a part
+    that a participant's conditions share, and `a` is then their departures from it. Its SDs have the prior `sd_NAME`,
+    and its draws are `NAME_sd`, `NAME_correlation` and `NAME_effect`."""
     grouping: str
     design: Design
     moves: tuple[str, ...]
@@ -43,6 +47,10 @@ class Effects:
     @property
     def size(self) -> int:
         return len(self.design.labels)
+
+    @property
+    def is_shared(self) -> bool:
+        return self.name == f"{self.moves[0]}_{names.SHARED}"
 
     @property
     def overall(self) -> np.ndarray:
@@ -65,7 +73,11 @@ class Parameter:
 
     @property
     def by_participant(self) -> Effects | None:
-        return next((each for each in self.effects if each.grouping == names.PARTICIPANT), None)
+        return next((each for each in self.effects if each.name == self.name), None)
+
+    @property
+    def shared(self) -> Effects | None:
+        return next((each for each in self.effects if each.is_shared), None)
 
 
 @dataclass(frozen=True)
@@ -119,6 +131,14 @@ class Specification:
     priors: dict[str, Prior]
     correlated: tuple[str, ...] = ()
     """The participants' effects whose means over conditions are correlated, by the draws `participant_correlation`."""
+    stretches: tuple[int, int] | None = None
+    """If the fluctuation is sampled, as `slow_effect`, and not integrated out: its first stretch, and their number."""
+    histories: tuple[History, ...] = ()
+    """With phases, what typically came before each condition."""
+    flat: tuple[int, ...] = ()
+    """The conditions whose phase stays at its start."""
+    sessions: dict[str, float] = field(default_factory=dict)
+    """Each session, and the time at which it typically opened."""
 
     @cached_property
     def effects(self) -> tuple[Effects, ...]:
@@ -144,6 +164,11 @@ class Specification:
         split = {name: [basis.hoisted(CLOCKS) for basis in each.bases] for name, each in self.trajectories.items()}
         parts = {key: part for found in split.values() for _, own in found for key, part in own.items()}
         return {name: tuple(basis for basis, _ in found) for name, found in split.items()}, parts
+
+    @property
+    def chained(self) -> list[str]:
+        """The trajectories in which each phase starts from the end of the last."""
+        return [name for name, each in self.trajectories.items() if names.carried(name) in each.linear]
 
     def linear(self, trajectory: str) -> list[str]:
         """The parameters in which a trajectory is linear."""

@@ -71,10 +71,8 @@ class Moments:
                 self.moves[name] = effects.moves
                 add(f"sd_{name}", effects.design.by_condition[codes][:, ~effects.design.is_slope])
                 if sample.paired and np.ptp(self.places[f"sd_{name}"]):
-                    self.correlations[name] = (
-                        len(start),
-                        model.priors["correlation"].arguments[0] + effects.size / 2 - 1,
-                    )
+                    power = model.priors["correlation"].arguments[0] + effects.size / 2 - 1
+                    self.correlations[name] = len(start), 1.0 if model.parameters[name].shared else power
                     start.append(0.0)
         self.varying = [name for name in self.nonlinear if name in self.moves]
         self.people = people(len(self.varying))

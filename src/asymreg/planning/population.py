@@ -121,6 +121,7 @@ def _refuse_unsuitable(fit: Fit) -> None:
         f"item effects (data.item). {INSTEAD}": bool(model.items),
         f"further groupings (data.group). {INSTEAD}": bool(named(model.rows, GROUP)),
         f"{model.lead} as its first changing parameter (model.changing). {lead}": model.lead != LOCATION,
+        f"phases or sessions (data.phase, data.session). {INSTEAD}": model.settings.course != "auto",
         f"a partial reset at each block (model.reset). {INSTEAD}": model.resets,
         f"responses censored at a deadline (data.deadline). {INSTEAD}": model.columns["censored"].any(),
     }

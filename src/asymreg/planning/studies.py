@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from asymreg.config.plan import Planning
-from asymreg.definitions.expressions import inverse_logit
 from asymreg.definitions.families import LOCATION, Family, Point
 from asymreg.errors import ConfigError
 from asymreg.inference.fitting import fit
@@ -104,14 +103,16 @@ class Simulator:
         spread = {name: value[own, 0] for name, value in prediction.prepared(model, values).items()}
         at = prediction.point(model, spread, rows["time"].to_numpy())
         at = at | {"attempts": rows["out_of"].to_numpy()} if "out_of" in rows else at
-        noise = rng.normal(size=len(rows))
+        family, noise, slow = model.family, rng.normal(size=len(rows)), np.zeros(())
+        size = np.exp(at.pop("fluctuation", -np.inf))
         if model.fluctuates:
             stretches, which = np.unique(stretch_of(model, rows), return_inverse=True)
-            noise += Process.of(model, draw).draw(stretches, participants, rng)[which, rows["person"], 0]
-        rows["y"] = model.family.draw(at, noise, rng)
-        rows["error"], whole = _errors(model.family, rows["y"].to_numpy(), at)
-        slow = inverse_logit(2 * at["fluctuation"]) if model.fluctuates else 0.0
-        rows["variance"], rows["slow"] = whole * (1 - slow), np.sqrt(whole * slow)
+            slow = Process.of(model, draw).draw(stretches, participants, rng)[which, rows["person"], 0]
+        rows["y"] = family.draw(family.shifted(at, slow), noise, rng)
+        rows["error"], rows["variance"] = _errors(family, rows["y"].to_numpy(), at)
+        ends = [family.shifted(at, side * size / 2) for side in (-1, 1)]
+        low, high = (end[LOCATION] if family.is_continuous else family.inverse(end) for end in ends)
+        rows["slow"] = high - low
         rows["participant"] = pd.Categorical.from_codes(rows["person"], pd.RangeIndex(participants).astype(str))
         rows["condition"] = pd.Categorical.from_codes(rows["code"], model.conditions.index)
         by_person = {name: value.reshape(participants, conditions, 1) for name, value in values.items()}

@@ -11,6 +11,7 @@ from asymreg.config.data import Data
 from asymreg.definitions.families import Support
 from asymreg.errors import DataError
 from asymreg.reading import exclusions
+from asymreg.reading.breaks import with_breaks
 from asymreg.reading.checks.cells import Rule, validate
 from asymreg.reading.checks.design import check_design, refuse_clock
 from asymreg.reading.checks.identity import check_identity
@@ -70,7 +71,7 @@ def with_every_level(whole: Raw, data: Data, support: Support) -> Trials:
     notes = [*raw.notes, *typed.notes]
     coded = typed.codes.assign(time=typed.numbers[data.time]) if data.time else typed.codes
     timed = count_time(coded, data, notes)
-    table = _table(typed, timed, data)
+    table = with_breaks(_table(typed, timed, data), data, notes)
 
     aside, errors = exclusions.by_label(raw, whole.cells, data)
     unanswered = [("no response", typed.missed)]
@@ -114,13 +115,14 @@ def with_every_level(whole: Raw, data: Data, support: Support) -> Trials:
 
 def _table(typed: Typed, timed: pd.DataFrame, data: Data) -> pd.DataFrame:
     numbers = {"y": typed.numbers[data.outcome]}
-    numbers |= {name: timed[name] for name in (["time", "block", "elapsed"] if data.block else ["time"])}
+    numbers |= {name: timed[name] for name in (["time", "block", "elapsed"] if data.run else ["time"])}
     numbers |= {COVARIATE + name: typed.numbers[name] for name in data.covariates}
     return typed.labels.assign(**numbers | ({"out_of": typed.numbers[data.out_of]} if data.out_of else {}))
 
 
 def _incomplete(table: pd.DataFrame, coded: pd.DataFrame, data: Data) -> exclusions.Reasons:
-    needed: list[tuple[str | None, str]] = [(name, FACTOR + name) for name in data.by]
+    needed: list[tuple[str | None, str]] = [(name, FACTOR + name) for name in data.factors]
+    needed += [(data.session, "session")]
     needed += [(data.time, "time"), (data.item, "item"), (data.out_of, "out_of")]
     needed += [(name, COVARIATE + name) for name in data.covariates]
     needed += [(name, GROUP + name) for name in data.group]

@@ -10,7 +10,7 @@ def count_time(table: pd.DataFrame, data: Data, notes: list[str]) -> pd.DataFram
     """`time` from the curve's origin, `block` and `elapsed`. `run` holds the block column's values."""
     origin = data.time_origin or 0.0
     continues = False
-    if data.block is None:
+    if data.run is None:
         block = pd.Series(1, index=table.index)
     elif data.time is None:
         block = _runs(table)
@@ -45,6 +45,6 @@ def _blocks_by_time(table: pd.DataFrame, data: Data, notes: list[str]) -> tuple[
     falls = (table.groupby([person, in_file])["time"].diff().dropna() < 0).mean()
     shuffled = file_runs > len(table) / 4 and not falls < 0.1
     if shuffled or not table.duplicated(["participant", "run", "condition", "trial", "time"]).any():
-        notes.append(f"The rows are not in block order, so blocks follow the sorted values of '{data.block}'.")
+        notes.append(f"The rows are not in block order, so blocks follow the sorted values of '{data.run}'.")
         return table.groupby("participant")["run"].rank(method="dense").astype(np.int64), False
     return in_file, False

@@ -24,7 +24,7 @@ class Typed:
     """With the index of the raw table."""
 
     labels: pd.DataFrame
-    """Categoricals for `participant`, `condition`, each factor and `item`."""
+    """Categoricals for `participant`, `condition`, each factor, `item`, and the phase or session as `run`."""
     codes: pd.DataFrame
     """Integers for what time depends on, with -1 for an empty label: `participant`, `condition`, `run` and `trial`."""
     numbers: dict[str, pd.Series]
@@ -38,8 +38,13 @@ def read_types(raw: Raw, data: Data, support: Support) -> Typed:
     notes: list[str] = []
     labels = _labels(raw, data, notes)
     codes = pd.DataFrame({name: labels[name].cat.codes for name in ("participant", "condition")})
-    for key, name in {"run": data.block, "trial": data.trial}.items():
-        codes[key] = to_labels(raw.cells[name], notes).cat.codes if name else 0
+    for key, name in {"run": data.run, "trial": data.trial}.items():
+        column = to_labels(raw.cells[name], notes) if name else None
+        codes[key] = 0 if column is None else column.cat.codes
+        if key == "run" and (data.phase or data.session):
+            labels["run"] = column
+            known = codes[key].where(codes[key] >= 0)  # A trial with no label is excluded, and breaks no run.
+            codes[key] = known.groupby(codes["participant"]).ffill().bfill().fillna(0).astype(int)
     numbers = {name: to_numbers(raw.cells[name], raw.origin, data.decimal) for name in (data.time, data.out_of) if name}
     numbers |= {name: _covariate(raw, name, data) for name in data.covariates}
     missed = raw.origin["missed"]
@@ -58,7 +63,7 @@ def _labels(raw: Raw, data: Data, notes: list[str]) -> pd.DataFrame:
         table[FACTOR + name] = to_labels(cells[name], notes, data.levels.get(name), named)
         if blanks := sorted(NO_LEVEL.intersection(cells[name][table[FACTOR + name].isna()].unique())):
             notes.append(f"In '{name}', {listed(blanks)} counted as empty. Name it in `levels` if it is a level.")
-    table["condition"] = _conditions(table[[FACTOR + name for name in data.by]])
+    table["condition"] = conditions_of(table[[FACTOR + name for name in data.by]])
     if data.item:
         remedy = "Check that `item` names the stimulus, not the trial."
         limits.within(cells[data.item].nunique(), limits.MOST_ITEMS, "items", remedy, f"Column '{data.item}'")
@@ -95,7 +100,7 @@ def _refuse_hopeless(count: int, by: list[str]) -> None:
         limit_conditions(count, by)
 
 
-def _conditions(factors: pd.DataFrame) -> pd.Categorical:
+def conditions_of(factors: pd.DataFrame) -> pd.Categorical:
     if factors.columns.empty:
         return pd.Categorical.from_codes(np.zeros(len(factors), dtype=np.int8), ["all"])
     codes = factors.groupby(list(factors), observed=True).ngroup().fillna(-1).astype(np.int64)

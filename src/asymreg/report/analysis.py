@@ -68,6 +68,7 @@ def gather(tables: Tables, config: Analysis, figures: Path) -> dict[str, Any]:
         "unequal_windows": tables["contrasts"]["note"].str.contains("unequal windows").any(),
         "fluctuation": {name: found.estimates(name) for name in ("fluctuation", "fluctuation_time")},
         "estimate": estimate,
+        "flat": _flat(tables["conditions"], estimates),
         "shown_cut": words.shown_cut(tables["forecast"]),
         "withheld_start": estimates["note"].str.contains("time 0").any(),
         "participants_shown": tables["participant_curves"]["participant"].nunique(),
@@ -82,6 +83,11 @@ def gather(tables: Tables, config: Analysis, figures: Path) -> dict[str, Any]:
         "rows_read": rows["rows"].sum(),
         "has_accuracy": (tables["over_time"]["kind"] == "accuracy").any(),
     }
+
+
+def _flat(conditions: pd.DataFrame, estimates: pd.DataFrame) -> list[str]:
+    names = estimates.loc[estimates["note"] == "withheld: the phase is flat", "condition"]
+    return list(conditions.loc[conditions["condition"].isin(names), "phase"].unique()) if len(names) else []
 
 
 def _ranking(comparison: pd.DataFrame) -> dict[str, Any] | None:

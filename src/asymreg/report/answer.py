@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from asymreg import text
-from asymreg.report.findings import MOST_NAMED, Findings, Paragraph, differs, estimate, span, to_place
+from asymreg.report import breaks, shapes
+from asymreg.report.findings import MOST_NAMED, Findings, Paragraph, differs, estimate, in_each, span, to_place, ways
 from asymreg.report.precision import beside
 from asymreg.summaries import words
 from asymreg.summaries.intervals import WIDE
@@ -38,14 +39,39 @@ def answer(found: Findings) -> list[Paragraph]:
         what = "behaviour" if found.of_location else found.subject
         advice = f"The {curve} curve cannot show whether {what} settled. Add the asymptotic curve to find out."
         unjudged = "No curve that levels off was fitted.", advice
-        return [unjudged, *_slope(found), *_attrition(found), *_difference(found), *_others(found)]
-    return [*_settling(found), *_attrition(found), *_difference(found), *_practice(found), *_others(found)]
+        rest = [*_slope(found), *breaks.sessions(found), *_attrition(found), *_difference(found)]
+        return [unjudged, *rest, *_others(found)]
+    if "phase" in found.tables["conditions"]:
+        phases = [_of_a_phase(found.of_phase(phase)) for phase in found.tables["breaks"]["name"]]
+        return [*phases, *shapes.shapes(found), *_attrition(found), *_others(found)]
+    opening = breaks.step(found) or list(_settling(found))
+    opening += [*breaks.sessions(found), *shapes.shapes(found)]
+    return [*opening, *_attrition(found), *_difference(found), *_practice(found), *_others(found)]
+
+
+def _of_a_phase(found: Findings) -> Paragraph:
+    name, details = words.level_of(str(found.config.data.phase), str(found.phase)), [breaks.jump(found)]
+    said = breaks.step(found) or [(finding, "") for finding, _ in _settling(found)]
+    if (found.verdicts == "no_change").all():
+        said = [(f"{found.opening()} was flat.", "")]
+    if len(last := found.estimates("last")):
+        details.append(f"It ended at {in_each(found, last)}.")
+    half = found.estimates("half_life")
+    if len(half := half[half.index.isin(found.judged("reached"))]):
+        details.append(f"Its half-life was {in_each(found, half)}, in {words.time_unit(found.config)}.")
+    if len(pairs := found.contrasts("last")):
+        clear = pairs[differs(pairs)]
+        gap = f"At its end, {found.subject} {_gap(found, _largest(clear))}" if len(clear) else ""
+        details.append(gap or "The conditions do not clearly differ at its end.")
+    findings, remedies = zip(*said, strict=True)
+    return f"{name}: {' '.join(findings)}", " ".join(filter(None, [*remedies, *details]))
 
 
 def _settling(found: Findings) -> Iterator[Paragraph]:
     for verdict, phrase in PHRASES.items():
         for names in _by_direction(found, verdict):
             where = found.where(names).replace(" in", "In", 1)
+            where = f"Within sessions{found.where(names)}" if found.settings.course == "sessions" else where
             average = f"the average {found.outcome}" if found.of_location else found.subject
             finding = _clear_change(found, verdict, names) or phrase
             starts_with_subject = finding.startswith("{subject}")
@@ -63,10 +89,10 @@ def _direction(found: Findings) -> pd.Series:
 
 def _by_direction(found: Findings, verdict: str) -> list[list[str]]:
     """The conditions with this verdict. Where settling is in doubt, those that surely changed come first."""
-    names, ways = found.judged(verdict), _direction(found)
+    names, moves = found.judged(verdict), _direction(found)
     if verdict not in CHANGED:
         return [names] * bool(names)
-    return [own for way in ("fell", "rose", "") if (own := [name for name in names if ways[name] == way])]
+    return [own for way in ("fell", "rose", "") if (own := [name for name in names if moves[name] == way])]
 
 
 def _clear_change(found: Findings, verdict: str, names: list[str]) -> str:
@@ -80,23 +106,15 @@ def _long_tail(found: Findings, names: list[str]) -> str:
     rows = table[(table["model"] == found.config.rival) & (table["quantity"] == "asymptote")].set_index("condition")
     if not len(rows := rows[rows.index.isin(names)]) or len(rows) > MOST_NAMED:
         return ""
-    return f" If the change has a long tail, the asymptote is {_each(found, rows)}."
+    return f" If the change has a long tail, the asymptote is {in_each(found, rows)}."
 
 
 def _slope(found: Findings) -> Iterator[Paragraph]:
     if len(slopes := found.estimates("slope")):
         per = f"unit of {found.config.data.time}" if found.config.data.time else "trial"
-        sizes = _each(found, slopes) if len(slopes) <= MOST_NAMED else span(slopes)
+        sizes = in_each(found, slopes)
         scale = f", {found.scale}," * bool(found.scale)
-        yield f"{found.opening()} {_ways(found, slopes)}.", f"For each {per}{scale} the line moves by {sizes}."
-
-
-def _ways(found: Findings, changes: pd.DataFrame) -> str:
-    """Such as "fell in both conditions". A change is called where its interval excludes zero."""
-    clear = changes[differs(changes)]
-    ways = {"fell": clear[clear["median"] < 0], "rose": clear[clear["median"] > 0]}
-    said = [word + found.where(list(rows.index)) for word, rows in ways.items() if len(rows)]
-    return text.listed(said) or "shows no clear change"
+        yield f"{found.opening()} {ways(found, slopes)}.", f"For each {per}{scale} the line moves by {sizes}."
 
 
 def _attrition(found: Findings) -> Iterator[Paragraph]:
@@ -118,7 +136,14 @@ def _attrition(found: Findings) -> Iterator[Paragraph]:
 
 def _detail(found: Findings, verdict: str, names: list[str]) -> str:
     if verdict == "non_monotonic":
-        return "Read its course from the figure."
+        if found.settings.definition(found.settings.curve).turns:
+            return "The fitted curve allows for that."
+        return (
+            "Read its course from the figure. If it improved and then declined, fit the fatigue curve; if the task "
+            "changed along the way, give the column that marks the change to phase."
+        )
+    if found.settings.course == "sessions":
+        return breaks.within_sessions(found, verdict, names)
     change, level, half, moved = (
         rows[rows.index.isin(names)]
         for rows in map(found.estimates, ("change", "asymptote", "half_life", "observed_change"))
@@ -142,13 +167,7 @@ def _detail(found: Findings, verdict: str, names: list[str]) -> str:
 
 
 def _sizes(found: Findings, moved: pd.DataFrame) -> str:
-    return f"From first to last, the curve moves by {_each(found, moved)}. " if len(moved) <= MOST_NAMED else ""
-
-
-def _each(found: Findings, rows: pd.DataFrame) -> str:
-    return text.listed(
-        estimate(row) + f" in {found.name(str(name))}" * (len(rows) > 1) for name, row in rows.iterrows()
-    )
+    return f"From first to last, the curve moves by {in_each(found, moved)}. " if len(moved) <= MOST_NAMED else ""
 
 
 def _others(found: Findings) -> Iterator[Paragraph]:
@@ -163,7 +182,7 @@ def _others(found: Findings) -> Iterator[Paragraph]:
                 detail += f"At the end of the data it {gap}" + (" No clear difference is larger." * (len(pairs) > 1))
             else:
                 detail += "The conditions do not clearly differ in it at the end of the data."
-        yield f"{found.opening(name)} {_ways(found, moved)}.", detail.strip()
+        yield f"{found.opening(name)} {ways(found, moved)}.", detail.strip()
 
 
 def _moves(changes: pd.DataFrame) -> str:
@@ -240,7 +259,7 @@ def _odd_one_out(found: Findings, pairs: pd.DataFrame, clear: pd.DataFrame) -> s
 def _practice(found: Findings) -> Iterator[Paragraph]:
     needed = found.tables["trials_needed"].dropna(subset="median").assign(quantity="half_life")
     needed = needed[needed["condition"].isin(found.judged("reached"))]
-    if needed.empty or found.config.data.trial:
+    if needed.empty or found.config.data.trial or found.config.data.session:
         return
     slowest = needed.sort_values("median").groupby("who").last()
     typical = slowest.loc["typical"]

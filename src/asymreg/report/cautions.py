@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from asymreg import text
-from asymreg.definitions.families import FAMILIES
+from asymreg.report.breaks import lesser_steps
 from asymreg.report.findings import Findings, Paragraph
 from asymreg.report.precision import beside
 from asymreg.summaries import words
@@ -29,7 +29,11 @@ POOR_COVERAGE, CHANCE = 0.85, 0.01
 
 def cautions(found: Findings) -> list[Paragraph]:
     """Each is a finding, and what follows from it."""
-    checks = [_gate, _misfit, _untypical, _rivals, _forecast, _predictive, _priors] if found.informative else []
+    checks = (
+        [_gate, lesser_steps, _misfit, _untypical, _rivals, _forecast, _predictive, _priors]
+        if found.informative
+        else []
+    )
     return [
         caution for check in [_thin, _few_levels, _zeros, _odd_people, *checks, _selection] for caution in check(found)
     ]
@@ -97,8 +101,7 @@ def _rivals(found: Findings) -> Iterator[Paragraph]:
 
 def _forecast(found: Findings) -> Iterator[Paragraph]:
     """Of the refit with most data."""
-    can = FAMILIES[found.settings.family].can_fluctuate and found.config.data.deadline is None
-    remedy = " Set model.errors to fluctuating." * (can and found.settings.errors == "independent")
+    remedy = " Set model.errors to fluctuating." * (found.settings.errors == "independent")
     for row in found.tables["forecast"].tail(1).to_dict("records"):
         held = round(row["coverage"] * row["forecasts"])
         if row["coverage"] <= POOR_COVERAGE and bdtr(held, row["forecasts"], WIDE) < CHANCE:

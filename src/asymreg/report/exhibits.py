@@ -31,6 +31,7 @@ def exhibits(found: Findings) -> dict[str, text.Markdown | None]:
             *makers,
             own_parameters,
             others,
+            sessions,
             groupings,
             forecast,
             correlations,
@@ -45,7 +46,9 @@ def _shown(
     found: Findings, frame: pd.DataFrame, formats: dict[str, str | Callable] | None = None, most: int = 100
 ) -> text.Markdown | None:
     """Leave out columns that are empty, and the condition's name if there is only one."""
-    frame = frame.dropna(axis=1, how="all").drop(columns=[] if found.config.data.by else "Condition", errors="ignore")
+    frame = frame.dropna(axis=1, how="all").drop(
+        columns=[] if found.config.data.factors else "Condition", errors="ignore"
+    )
     return None if frame.empty else text.table(frame, {"Condition": found.name} | (formats or {}), most)
 
 
@@ -58,7 +61,7 @@ def headline_frame(found: Findings) -> pd.DataFrame:
         if len(rows := found.estimates(name)):
             table[_heading(found, name)] = rows.apply(estimate, axis=1).reindex(table.index).fillna(text.MISSING)
     table = table if found.informative and found.settles else table.drop(columns="Verdict")
-    return table.rename_axis("Condition").reset_index(drop=not found.config.data.by)
+    return table.rename_axis("Condition").reset_index(drop=not found.config.data.factors)
 
 
 def _heading(found: Findings, quantity: str) -> str:
@@ -94,6 +97,16 @@ def others(found: Findings) -> text.Markdown | None:
             cells = {heading: estimates(part).iloc[0] for heading, part in own.items() if len(part)}
             rows.append({"Parameter": name, "Condition": condition} | cells | ({} if is_clear else {"Half-life": None}))
     return _shown(found, pd.DataFrame(rows, dtype=object))
+
+
+def sessions(found: Findings) -> text.Markdown | None:
+    """The change within each session, and at the break before it."""
+    tables = []
+    for name in found.tables["breaks"]["name"] if found.settings.course == "sessions" else ():
+        parts = {"At the break before": f"between_sessions {name}", "Within it": f"within_session {name}"}
+        table = pd.DataFrame({heading: estimates(found.estimates(key)) for heading, key in parts.items()})
+        tables.append(table.assign(Session=name)[["Session", *parts]].rename_axis("Condition").reset_index())
+    return _shown(found, pd.concat(tables, ignore_index=True)) if tables else None
 
 
 def groupings(found: Findings) -> text.Markdown | None:
@@ -138,6 +151,10 @@ def contrasts(found: Findings) -> text.Markdown | None:
     headings = {name: _heading(found, name) for name in (found.level, *others)} | {"half_life_ratio": "Half-life ratio"}
     parts = {name: found.contrasts(name).set_index(["first", "second"]) for name in headings}
     pairs = parts[found.level]
+    if "phase" in (conditions := found.tables["conditions"]) and found.config.data.by:
+        phase, track = conditions.set_index("condition")["phase"], words.without_phase(conditions)
+        timed = parts["half_life_ratio"].index
+        pairs = pairs[[phase[a] == phase[b] or (track[a] == track[b] and (a, b) in timed) for a, b in pairs.index]]
     if len(pairs) > MOST_PAIRS:
         pairs = pairs.iloc[(-(pairs["median"] / pairs["sd"]).abs()).argsort(kind="stable")].head(MOST_PAIRS)
     table = pd.DataFrame(
@@ -199,6 +216,7 @@ def variation(found: Findings) -> text.Markdown | None:
         rows = rows[
             ~((rows["quantity"] == name) & rows["condition"].isin(words.without(found.tables["verdicts"], name)))
         ]
+    rows = rows[~rows["quantity"].str.startswith(("within_session", "between_sessions"))]
     columns = {"Parameter": rows["quantity"], "Term": rows["condition"], "Estimate": estimates(rows)}
     return _shown(found, pd.DataFrame(columns), most=200)
 

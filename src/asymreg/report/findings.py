@@ -23,6 +23,16 @@ Paragraph = tuple[str, str]
 class Findings:
     tables: Tables
     config: Analysis
+    phase: str | None = None
+    """If these are the findings of one phase."""
+
+    def of_phase(self, phase: str) -> Findings:
+        names = self.tables["conditions"].query("phase == @phase")["condition"]
+        columns = {
+            key: table.columns.intersection(["condition", "first", "second"]) for key, table in self.tables.items()
+        }
+        tables = {key: table[table[columns[key]].isin(list(names)).all(axis=1)] for key, table in self.tables.items()}
+        return Findings(tables | {"correlations": self.tables["correlations"]}, self.config, phase)
 
     @cached_property
     def about(self) -> pd.Series:
@@ -109,6 +119,12 @@ class Findings:
     def judged(self, *verdicts: str) -> list[str]:
         return list(self.verdicts.index[self.verdicts.isin(verdicts)])
 
+    def of_model(self, curve: str, quantity: str) -> pd.DataFrame:
+        """By condition, the estimates of the first model with this curve, if they are not withheld."""
+        name = next((name for name, model in self.config.models.items() if model.curve == curve), None)
+        rows = self.tables["estimates"].dropna(subset="median")
+        return rows[(rows["model"] == name) & (rows["quantity"] == quantity)].set_index("condition")
+
     def estimates(self, quantity: str) -> pd.DataFrame:
         """The lead model's, by condition, where there is a number and the verdict leaves it a meaning."""
         rows = self._lead("estimates", quantity).set_index("condition")
@@ -124,6 +140,8 @@ class Findings:
         return rows[(rows["model"] == self.config.lead) & (rows["quantity"] == quantity)].dropna(subset="median")
 
     def name(self, condition: str) -> str:
+        if self.phase:
+            return words.condition(self.config, condition[len(self.phase) + 1 :], within_phase=True)
         return words.condition(self.config, condition)
 
     def where(self, conditions: list[str]) -> str:
@@ -151,6 +169,22 @@ def estimate(row: pd.Series) -> str:
         return text.MISSING
     middle, low, high = (row[name] for name in ("median", "hdi_low", "hdi_high"))
     return f"{to_place(middle, row)} [{to_place(low, row)}, {to_place(high, row)}]"
+
+
+def in_each(found: Findings, rows: pd.DataFrame) -> str:
+    """Each condition's estimate or, if they are many, their range."""
+    if len(rows) > MOST_NAMED:
+        return span(rows)
+    is_named = len(found.verdicts) > 1
+    return text.listed(estimate(row) + f" in {found.name(str(name))}" * is_named for name, row in rows.iterrows())
+
+
+def ways(found: Findings, changes: pd.DataFrame) -> str:
+    """Such as "fell in both conditions". A change is called where its interval excludes zero."""
+    clear = changes[differs(changes)]
+    moved = {"fell": clear[clear["median"] < 0], "rose": clear[clear["median"] > 0]}
+    said = [word + found.where(list(rows.index)) for word, rows in moved.items() if len(rows)]
+    return text.listed(said) or "shows no clear change"
 
 
 def estimates(rows: pd.DataFrame) -> pd.Series:

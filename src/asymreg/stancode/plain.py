@@ -17,9 +17,10 @@ from asymreg.config.roles import every_role
 from asymreg.definitions.curves import CLOCKS
 from asymreg.definitions.expressions import Expression, apply, parse
 from asymreg.definitions.families import ERRORS, LOCATION
+from asymreg.definitions.names import carried
 from asymreg.definitions.priors import LINKS, POSITIVE, Prior
 from asymreg.folder import Folder
-from asymreg.model.fluctuation import stretch_of
+from asymreg.model.fluctuation import SLOW, Cells, stretch_of
 from asymreg.model.model import Model
 from asymreg.model.specification import Effects, Parameter, Trajectory
 from asymreg.paths import replacing, write_text
@@ -52,6 +53,7 @@ class Plain:
         self._links()
         self._trial_shifts()
         self._series_values()
+        self._phases()
         self._likelihood()
         blocks = (f"{block} {{\n{_indented(lines)}\n}}\n" for block, lines in self._blocks.items() if lines)
         self.text = self._header() + "".join(blocks)
@@ -101,7 +103,8 @@ class Plain:
         else:
             self._given("array[N] int<lower=0>", "y", columns["y"].astype(int), "the outcome")
             self._given("array[N] int<lower=0>", "attempts", columns["attempts"].astype(int))
-        self._given("vector<lower=0>[N]", "t", columns["time"], "the time since the curve's origin")
+        about = "the time since the curve's origin" + ", or 0 in a flat phase" * bool(self.spec.flat)
+        self._given("vector<lower=0>[N]", "t", columns["curve time"], about)
         about = "series: sets of trials that share every parameter, such as one person's in one condition"
         self._given("int<lower=1>", "S", len(model.series), about)
         self._given("array[N] int<lower=1, upper=S>", "series", model.row_series + 1)
@@ -227,13 +230,33 @@ class Plain:
                 lines.append(f"{' ' * len(start)}+ rows_dot_product({self.name('Z', each.name)}, {own})")
             self._add("model", "\n".join(lines) + ";")
 
+    def _phases(self) -> None:
+        """Each phase starts where the participant's last one ended."""
+        if not self.spec.chained:
+            return
+        model, follows = self.model, self.model.previous >= 0
+        later = np.flatnonzero(follows)[np.argsort(model.series["elapsed"].to_numpy()[follows], kind="stable")]
+        self._given("int<lower=0>", "F", len(later), "series that follow another phase, in order of time")
+        self._given("array[F] int<lower=1, upper=S>", "later", later + 1)
+        self._given("array[F] int<lower=1, upper=S>", "earlier", model.previous[later] + 1)
+        self._given("vector<lower=0>[S]", "duration", model.duration, "how long a phase's curve ran")
+        self._add("model", "")
+        for name in self.spec.chained:
+            end = str(self._trajectory(name, self.spec.trajectories[name])).replace(_AT_ROW["t"], "duration[s]")
+            body = ["int s = earlier[f];", f"{self.name(carried(name))}[later[f]] = {end};"]
+            self._add("model", f"vector[S] {self.name(carried(name))} = rep_vector(0, S);")
+            self._add("model", "for (f in 1:F) {", _indented(body), "}")
+
     def _at_row(self, name: str) -> str:
         """A name in a trajectory, within the loop over trials."""
+        if name in map(carried, self.spec.chained):
+            return f"{self.name(name)}[s]"
         return f"{self._value(name)}[s]" if name in self.spec.parameters else self._datum(name)
 
     def _datum(self, name: str) -> str:
         if name == "elapsed":
-            self._given("vector[S]", name, self.model.series[name].to_numpy(), "the time in earlier blocks")
+            about = "the time at which the session opened" if self.spec.sessions else "the time in earlier blocks"
+            self._given("vector[S]", name, self.model.series[name].to_numpy(), about)
         return _AT_ROW.get(name) or self._constant(name)
 
     def _in_own_units(self, text: str) -> str:
@@ -249,7 +272,8 @@ class Plain:
         names = sorted(basis.names, key=lambda name: (name not in CLOCKS, name not in own))
         arguments = ", ".join(f"real {own.get(name, name)}" for name in names)
         body = textwrap.fill(f"return {basis.given(own)};", 112, subsequent_indent=" " * 7, break_on_hyphens=False)
-        self._add("functions", f"real {function}({arguments}) {{", _indented([body]), "}")
+        if (opening := f"real {function}({arguments}) {{") not in self._blocks["functions"]:
+            self._add("functions", opening, _indented([body]), "}")
         return f"{function}({', '.join(map(self._at_row, names))})"
 
     def _trajectory(self, name: str, trajectory: Trajectory) -> Expression:
@@ -290,7 +314,7 @@ class Plain:
             body += [f"residual[n] = {self._in_own_units(model.family.transform)} - mu;"]
             body += _either("follows[n]", "mu += phi * residual[n - 1];", "sigma /= sqrt(1 - phi ^ 2);")
         if model.fluctuates:
-            body += self._fluctuation()
+            body += self._fluctuation() if model.integrates else self._sampled_fluctuation()
         if model.columns["censored"].any():
             censored = model.columns["censored"].astype(int)
             self._given("array[N] int<lower=0, upper=1>", "censored", censored, "1 if y is a deadline that passed")
@@ -320,6 +344,21 @@ class Plain:
             "sigma *= sqrt(1 + variance);",
             "variance /= 1 + variance;",
         ]
+
+    def _sampled_fluctuation(self) -> list[str]:
+        """An AR(1) from each stretch of time to the next, in units of the noise's spread."""
+        model, (stretch, _, counts, _) = self.model, Cells.of(self.model)
+        people, own = self._levels("participant", "S", model.series["participant"].to_numpy())
+        self._given("int<lower=1>", "stretches", len(counts), "of time, in each of which a fluctuation stays the same")
+        self._given("real<lower=0>", "stretch", self.spec.constants["stretch"], "the length of one")
+        self._given("array[N] int<lower=1, upper=stretches>", "stretch_id", stretch + 1)
+        self._add("parameters", f"matrix[{people}, stretches] slow_z;")
+        size, time = (f"exp({self.name(name, 'coefficient')}[1])" for name in ERRORS["fluctuating"])
+        step = f"{SLOW}[:, b] = decay * {SLOW}[:, b - 1] + sqrt(1 - decay ^ 2) * {SLOW}[:, b];"
+        loop = ["for (b in 2:stretches) {", _indented([f"real decay = exp(-stretch / {time});", step]), "}"]
+        self._add("transformed parameters", f"matrix[{people}, stretches] {SLOW} = {size} * slow_z;", *loop)
+        self._add("model", "to_vector(slow_z) ~ std_normal();")
+        return [f"{LOCATION} += {model.family.spread} * {SLOW}[{own}[s], stretch_id[n]];"]
 
     def _density(self) -> str:
         family = self.model.family

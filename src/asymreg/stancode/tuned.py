@@ -1,12 +1,12 @@
 """The program that is sampled: one of those in stan/, with functions that are printed from the model's structure.
 
-Designs and priors are data, and every program has all the built-in curves. So a program is compiled only for a new
-density, a new set of changing parameters, a partial reset, or a curve of the user's own.
+Designs and priors are data, and every program has all the common curves. So a program is compiled only for a new
+density, a new set of changing parameters, a partial reset, sessions, or a rare curve or one of the user's own.
 """
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Literal, Self
 
 from jinja2 import Template
 
-from asymreg.definitions.curves import CLOCKS, CURVES
+from asymreg.definitions.curves import CLOCKS, COMMON, CURVES, WARM_UP
 from asymreg.definitions.expressions import ZERO, Expression, parse
 from asymreg.definitions.families import FAMILIES, LOCATION, STANDARDISED, Family
 from asymreg.model.model import Model
@@ -27,6 +27,7 @@ _SCALES = ("t_s", "t_end")
 _CONSTANTS = {"least": Symbol("least"), "chance": Symbol("chance")}
 _REST = "matrix theta, data real least, data real chance"
 _GIVEN = "theta, least, chance"
+_SAMPLED = "#include coordinates/slow.stan"
 
 
 def anonymous(basis: Expression) -> tuple[Expression, list[str]]:
@@ -35,11 +36,13 @@ def anonymous(basis: Expression) -> tuple[Expression, list[str]]:
     return basis.given({name: Expression(f"own_{place}") for place, name in enumerate(own, 1)}), own
 
 
-BUILT_IN, RESETTING = (
-    tuple(anonymous(parse(str(curve.basis(resets=resets and curve.changes))))[0] for curve in CURVES.values())
-    for resets in (False, True)
-)
-"""The second would nearly double the time to compile, so only a model that resets has them."""
+def _bases(curves: Iterable[str], resets: bool = False) -> tuple[Expression, ...]:
+    chosen = (CURVES[name] for name in curves)
+    return tuple(anonymous(parse(str(curve.basis(resets=resets and curve.changes))))[0] for curve in chosen)
+
+
+BUILT_IN, RESETTING, RARE = _bases(COMMON), _bases(COMMON, True), _bases(name for name in CURVES if name not in COMMON)
+"""The others would each nearly double the time to compile, so only a model that needs them has them."""
 
 
 @dataclass(frozen=True)
@@ -68,9 +71,11 @@ class Structure:
             return Level.SHARED if is_shared and name != "sigma" else Level.SERIES
 
         own = [anonymous(basis)[0] for each in spec.trajectories.values() for basis in each.bases]
-        own = [*RESETTING, *own] if model.resets else own
+        own = [*RESETTING * model.resets, *RARE * any(basis in RARE for basis in own), *own]
+        own = [anonymous(parse(WARM_UP))[0], *own] if spec.sessions else own
         levels = tuple((name, level(name)) for name in family.parameters)
-        return cls(frame, spec.family, levels, tuple(dict.fromkeys((*BUILT_IN, *own))), max(spec.most_components, 2))
+        components = max(spec.most_components, 3 if spec.sessions else 2)
+        return cls(frame, spec.family, levels, tuple(dict.fromkeys((*BUILT_IN, *own))), components)
 
     @property
     def files(self) -> dict[str, str]:
@@ -83,7 +88,7 @@ class Structure:
         if self.frame == "pseudo_trials":
             density, call = self._of_sums(family) or self._of_nodes(family)
             functions.append(f"int needs_bases() {{\n  return {int('bases[' in call)};\n}}\n")
-            call += self._fluctuation_of_nodes("curve_1" in call) if family.can_fluctuate else ""
+            call += self._fluctuation_of_nodes("curve_1" in call) if family.has_normal_errors else ""
         else:
             functions.append(self._bases("points"))
             density, call = self._of_trials(family) if self.frame == "trials" else ("", "")
@@ -159,6 +164,9 @@ class Structure:
             f"real density_of_nodes(data array[] matrix moment, data array[] vector series_moment, {curves}{_REST})"
         )
         call = list(map(_curve_at_nodes, self._curves))
+        if not family.has_normal_errors:
+            shift = f"curve_1 = curve_1 + {family.spread} * slow[slow_row, slow_column];"
+            call.append(_if("latent", ["vector[S * M] location = to_vector(curve_1);", _SAMPLED, shift]))
         call.append(f"log_likelihood = density_of_nodes(moment, series_moment, {self._each('curve_{}')}{_GIVEN});\n")
         return _function(signature, printer.lines, total), "\n".join(call)
 
@@ -169,7 +177,7 @@ class Structure:
         lines = [_curve_at_nodes(1)] * (not has_curves) + printer.lines
         lines += [f"vector[{size}] scaled = rep_vector(0, {size});", f"scaled[1:(S * M)] = {first}"]
         lines += [f"scaled[(S * M + 1):({size})] = {second}", "#include model/stretches_of_nodes.stan"]
-        return _if_fluctuating(lines)
+        return _if("stretches > 0", lines)
 
     def _of_trials(self, family: Family) -> tuple[str, str]:
         of_y = not family.has_fixed_transform
@@ -188,16 +196,21 @@ class Structure:
             f"basis_parameter[{j}], t_s, t_end);"
             for j in self._curves[1:]
         ]
+        if family.censors or not family.has_normal_errors:
+            printer = Printer(symbols, [spread := family.expression(family.spread)])
+            shift = f"curve_1 = curve_1 + {printer.code(spread, Level.POINT)} .* slow_effect[slow_place];"
+            call.append(_if("latent", ["vector[points] location = mu;", _SAMPLED, *printer.lines, shift]))
         observed = f"outcome, attempts, observed_series, counts[1], {self._each('head(curve_{}, N)')}{_GIVEN}"
         call.append(f"log_likelihood = density_of_trials({observed});")
         if family.survival:
             functions.append(function("survival_of_trials", family.expression(family.survival, of_y), ""))
             censored = f"deadline, censored_series, counts[2], {self._each('tail(curve_{}, points - N)')}{_GIVEN}"
             call.append(f"if (N < points) {{\n  log_likelihood += survival_of_trials({censored});\n}}")
-        if family.can_fluctuate:  # No trial is then censored.
+        if family.has_normal_errors:
             printer = Printer(symbols, [error := family.expression(STANDARDISED, of_y)])
             errors = f"vector[N] errors = {printer.code(error)};"
-            call.append(_if_fluctuating([*printer.lines, errors, "#include model/stretches_of_trials.stan"]))
+            lines = [*printer.lines, errors, "#include model/stretches_of_trials.stan"]
+            call.append(_if("stretches > 0 && !latent", lines))
         return "\n".join(functions), "\n".join([*call, ""])
 
     def _each(self, argument: str) -> str:
@@ -208,7 +221,7 @@ DEFAULTS = (
     Structure("pseudo_trials", "normal", ((LOCATION, Level.POINT), ("sigma", Level.SERIES))),
     Structure("pseudo_trials", "binomial", ((LOCATION, Level.POINT),)),
 )
-"""What set-up compiles: any built-in curve in the normal, lognormal, Bernoulli and binomial families."""
+"""What set-up compiles: any common curve in the normal, lognormal, Bernoulli and binomial families."""
 
 
 def _sizes(curve: int) -> str:
@@ -219,8 +232,8 @@ def _curve_at_nodes(curve: int) -> str:
     return f"matrix[S, M] curve_{curve} = curve_at_nodes({_sizes(curve)}, bases[{curve}], M);"
 
 
-def _if_fluctuating(lines: Sequence[str]) -> str:
-    return f"if (stretches > 0) {{\n{_indented(lines)}\n}}\n"
+def _if(condition: str, lines: Sequence[str]) -> str:
+    return f"if ({condition}) {{\n{_indented(lines)}\n}}\n"
 
 
 def _indented(lines: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""Whether intervals and verdicts hold on those studies, with fluctuating errors and with the default ones."""
+"""Whether intervals and verdicts hold on those studies, with the default errors and with independent ones."""
 
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,8 @@ from asymreg.summaries.verdicts import verdicts
 from asymreg.tables import write_csv
 
 MODELS: dict[str, dict[str, Any]] = {
-    "fluctuating": {"curves": ["asymptotic", RIVAL], "errors": "fluctuating"},
     "default": {"curves": ["asymptotic", RIVAL]},
+    "independent": {"curves": ["asymptotic", RIVAL], "errors": "independent"},
 }
 CLEAR_SD = 0.1
 """People's rates are said to differ if the interval of their SD lies above this."""

@@ -8,7 +8,7 @@ from asymreg import text
 from asymreg.inference.fit import Fit
 from asymreg.model.model import Model
 from asymreg.summaries import ends
-from asymreg.summaries.bins import averaging_scale, bin_of, group_means, outcome, outcome_units
+from asymreg.summaries.bins import averaging_scale, bin_of, group_means, outcome, outcome_units, study_time
 from asymreg.summaries.evidence import BAND
 from asymreg.trials import Trials
 
@@ -18,7 +18,7 @@ MANY, FEWEST = 0.1, 2
 """The answer speaks of leavers if they are this share of some condition's participants, and this many."""
 LEVEL, BINS = 0.01, 100
 LATE_SHARE, RISING, FILLED = 0.125, 0.9, 0.5
-"""The limits of `_runs_through_the_session`."""
+"""The limits of `runs_through_the_session`."""
 
 
 def attrition(trials: Trials, fit: Fit) -> dict[str, object]:
@@ -26,14 +26,14 @@ def attrition(trials: Trials, fit: Fit) -> dict[str, object]:
     model = fit.model
     if not fit.counts or model.settings.prior_only or "trial" in model.rows:
         return {}
-    rows = ends.run_on(model, model.rows)
+    rows = ends.run_on(model, model.rows.assign(time=study_time(model)))
     last = rows.groupby("participant", observed=True)["time"].max()
     present = pd.crosstab(rows["participant"], rows["condition"]).loc[last.index] > 0
     left = last < _needed(rows, present)
     leavers = present[left].sum()
     if not ((leavers >= FEWEST) & (leavers >= MANY * present.sum())).any():
         return {}
-    if not _runs_through_the_session(rows.assign(row=trials.kept["row"])):
+    if not runs_through_the_session(rows.assign(row=trials.kept["row"])):
         return {}
     theirs, others, differed = _before_leaving(model, rows, last[left])
     whose = "describes those who stayed" + ", and the others differed before they left" * differed
@@ -57,7 +57,7 @@ def _needed(rows: pd.DataFrame, present: pd.DataFrame) -> pd.Series:
     return first + STAYED * ((present * lengths).where(present).min(axis=1) - first)
 
 
-def _runs_through_the_session(rows: pd.DataFrame) -> bool:
+def runs_through_the_session(rows: pd.DataFrame) -> bool:
     """Whether time is a count or a clock. Nobody leaves a measured quantity, such as a latency.
 
     A count or a clock stops short, where a measure thins out: the last quarter of a participant's range holds a fair

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from asymreg.definitions.families import LOCATION
-from asymreg.summaries.bins import group_means, outcome_units
+from asymreg.summaries.bins import group_means, outcome_units, study_time
 from asymreg.summaries.predictions import bands
 from asymreg.summaries.replicates import Replicates
 from asymreg.summaries.schemas import SCHEMAS
@@ -21,7 +21,7 @@ LEVEL, LEAST_GAP = 0.01, 0.05
 
 def checks(replicates: Replicates) -> pd.DataFrame:
     """Statistics of the residuals, beside their range in the simulated studies."""
-    model, time = replicates.model, replicates.model.columns["time"]
+    model, time = replicates.model, study_time(replicates.model)
     low, high = np.quantile(time, [SHARE_AT_EACH_END, 1 - SHARE_AT_EACH_END])
     early, late = time <= low, time >= high
     owner = model.rows["trial"] if "trial" in model.rows else model.rows["participant"].cat.codes
@@ -76,7 +76,7 @@ def spread(replicates: Replicates) -> pd.DataFrame:
     bins = np.unique(replicates.bins, return_inverse=True)[1]
     simulated = np.sqrt([group_means(bins, noise**2) for noise in replicates.noise]).T
     observed = np.sqrt(group_means(bins, replicates.residuals**2 + (replicates.drift[::STEP] ** 2).mean(0)))
-    time = group_means(bins, replicates.model.columns["time"])
+    time = group_means(bins, study_time(replicates.model))
     return pd.DataFrame({"time": time, "observed": observed} | bands(simulated))
 
 

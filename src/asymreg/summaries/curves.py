@@ -1,5 +1,7 @@
 """The tables behind the figures of curves over data."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -9,8 +11,18 @@ from asymreg.limits import evenly
 from asymreg.model import prediction
 from asymreg.model.draws import thinned
 from asymreg.model.model import Model
-from asymreg.summaries.bins import averaging_scale, bin_of, group_means, lead_to_average, outcome, outcome_units
-from asymreg.summaries.predictions import bands, points, predict, time_grid
+from asymreg.summaries.bins import (
+    LEAST_BINS,
+    MOST_BINS,
+    averaging_scale,
+    bin_of,
+    group_means,
+    lead_to_average,
+    outcome,
+    outcome_units,
+    segments,
+)
+from asymreg.summaries.predictions import bands, in_sessions, own_times, points, predict
 from asymreg.summaries.pseudo_observations import observed
 from asymreg.summaries.replicates import Replicates
 from asymreg.summaries.schemas import SCHEMAS
@@ -24,19 +36,19 @@ def curves(fits: dict[str, Fit], lead: Fit) -> pd.DataFrame:
 
     All are of one parameter. Only the location means the same in another family.
     """
-    times, name = time_grid(lead.model.rows), lead.model.lead
+    name = lead.model.lead
     alike = [fit for fit in fits.values() if name == LOCATION or fit.model.family is lead.model.family]
-    tables = [predict(fit, times, parameter=name) for fit in alike if fit.counts]
+    tables = [predict(fit, parameter=name) for fit in alike if fit.counts]
     if lead.counts:
-        tables += [predict(lead, times, who=who) for who in ("population", "new")] + _sample_curves(lead, times)
-        tables += _sample_curves(lead, times, effects=False) if lead.model.resets else []
+        tables += [predict(lead, who=who) for who in ("population", "new")] + _sample_curves(lead)
+        tables += _sample_curves(lead, effects=False) if lead.model.resets else []
     return pd.concat(tables, ignore_index=True) if tables else SCHEMAS["curves"].empty()
 
 
 def other_curves(fit: Fit) -> pd.DataFrame:
     """The typical participant's course in each changing parameter but the first."""
     names = fit.model.settings.changing[1:] if fit.counts and fit.model.curve.changes else []
-    tables = [predict(fit, time_grid(fit.model.rows), parameter=name).assign(parameter=name) for name in names]
+    tables = [predict(fit, parameter=name).assign(parameter=name) for name in names]
     schema = SCHEMAS["other_curves"]
     return pd.concat(tables, ignore_index=True)[schema.names] if tables else schema.empty()
 
@@ -45,14 +57,14 @@ def average_name(model: Model) -> str:
     return {"positive": "geometric mean", "real": "mean"}.get(model.family.support, "success rate")
 
 
-def _sample_curves(fit: Fit, times: np.ndarray, effects: bool = True) -> list[pd.DataFrame]:
+def _sample_curves(fit: Fit, effects: bool = True) -> list[pd.DataFrame]:
     """The participants' own curves, averaged just as their trials are. Only this curve should pass through the data.
 
     Without their effects it is `typical_over_blocks`: the typical participant's, averaged over the same blocks.
     """
     model, tables = fit.model, []
     draws = thinned(fit.draws, int(np.clip(MOST_VALUES // len(model.series), LEAST_DRAWS, MOST_DRAWS)))
-    for place, own in _counted_series(model).groupby("condition"):
+    for place, own, opened, times in _pieces(model, _counted_series(model)):
         own = own.sample(MOST_SERIES, random_state=0) if len(own) > MOST_SERIES else own
         total = np.zeros(())
         for first in range(0, len(own), SERIES_AT_ONCE):
@@ -62,9 +74,35 @@ def _sample_curves(fit: Fit, times: np.ndarray, effects: bool = True) -> list[pd
             total = total + np.einsum("s,std->td", some["trials"].to_numpy(float), values)
         labels = {"model": fit.name, "condition": model.conditions.index[place]}
         labels |= {"who": "sample" if effects else "typical_over_blocks"}
-        labels |= {"statistic": average_name(model) if model.lead == LOCATION else model.lead, "time": times}
+        labels |= {"statistic": average_name(model) if model.lead == LOCATION else model.lead, "time": opened + times}
         tables.append(pd.DataFrame(labels | bands(outcome_units(model, total / own["trials"].sum(), model.lead))))
     return tables
+
+
+def _pieces(
+    model: Model, series: pd.DataFrame, count: int = 50
+) -> Iterator[tuple[int, pd.DataFrame, float, np.ndarray]]:
+    """Each condition in each session: its code, its series, when the session opened, and a grid of times since."""
+    for place in np.unique(series["condition"]):
+        own = series[series["condition"] == place]
+        for part, opened, times in in_sessions(model, own_times(model, place, count)):
+            if len(chosen := own[own["part"] == part] if model.spec.sessions else own):
+                yield place, chosen, opened, times
+
+
+def _binned_times(model: Model, groups: int, most: int = MOST_BINS) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's time as it is drawn, and its bin. No bin spans two phases or sessions."""
+    time, parts = model.columns["time"].copy(), list(segments(model))
+    if len(parts) == 1:
+        return time, bin_of(time, groups, most)
+    bins = np.zeros(len(time), int)
+    for place, (name, rows, since) in enumerate(parts):
+        share = max(round(2 * most * len(rows) / len(time)), min(LEAST_BINS, most // 2))
+        bins[rows] = place * 4 * most + bin_of(
+            since, groups if model.spec.sessions else max(groups // len(parts), 1), share
+        )
+        time[rows] = since + model.spec.sessions.get(name, 0.0)
+    return time, bins
 
 
 def _counted_series(model: Model) -> pd.DataFrame:
@@ -78,10 +116,8 @@ def binned(model: Model, replicates: Replicates | None, curves: pd.DataFrame) ->
     gives each bin the same trials, and otherwise free of who happened to fall in it. `low` and `high` are two standard
     errors from it. `residual` and `se` are on the averaging scale. The data are the replicates', if any.
     """
-    time, condition = model.columns["time"], model.rows["condition"].cat.codes.to_numpy()
-    keys = pd.DataFrame({"condition": condition, "bin": bin_of(time, len(model.conditions))}).groupby(
-        ["condition", "bin"]
-    )
+    (time, bins), condition = _binned_times(model, len(model.conditions)), model.rows["condition"].cat.codes.to_numpy()
+    keys = pd.DataFrame({"condition": condition, "bin": bins}).groupby(["condition", "bin"])
     cell, table = keys.ngroup().to_numpy(), keys.size().reset_index(name="trials")
     of = replicates.parameter if replicates else LOCATION
     values = replicates.observed if replicates else averaging_scale(model, outcome(model.rows))
@@ -124,17 +160,16 @@ def participant_curves(fit: Fit) -> pd.DataFrame:
     """For those shown, rows of `kind` data, which are averages over stretches of time, and of `kind` curve."""
     model, (of, readings) = fit.model, observed(fit)
     codes = {name: model.rows[name].cat.codes.to_numpy() for name in ("participant", "condition")}
-    rows = pd.DataFrame(codes | {"time": model.columns["time"], "value": readings})
-    shown = shown_participants(model)
-    most = PARTICIPANT_BINS * (2 if len(model.conditions) <= 2 else 1)
-    rows["bin"] = bin_of(model.columns["time"], len(model.participants) * len(model.conditions) // 8 + 1, most)
+    shown, most = shown_participants(model), PARTICIPANT_BINS * (2 if len(model.conditions) <= 2 else 1)
+    time, bins = _binned_times(model, len(model.participants) * len(model.conditions) // 8 + 1, most)
+    rows = pd.DataFrame(codes | {"time": time, "value": readings, "bin": bins})
     rows = rows[rows["participant"].isin(shown)]
     data = rows.groupby([*codes, "bin"], as_index=False).mean().drop(columns="bin")
     tables = [data.assign(kind="data", value=outcome_units(model, data["value"].to_numpy(), of))]
     if fit.counts and not model.settings.prior_only:
         series = _counted_series(model)[model.series["participant"].isin(shown)]
-        times, draws = time_grid(model.rows, PARTICIPANT_TIMES), thinned(fit.draws, 200)
-        for condition, own in series.groupby("condition"):
+        draws = thinned(fit.draws, 200)
+        for condition, own, opened, times in _pieces(model, series, PARTICIPANT_TIMES):
             middle = np.median(prediction.in_own_units(model, points(model, draws, own, times)), axis=-1)
             each = averaging_scale(model, middle, of)
             people = own["participant"].unique()
@@ -142,7 +177,7 @@ def participant_curves(fit: Fit) -> pd.DataFrame:
             weights = np.equal.outer(people, own["participant"].to_numpy()) * own["trials"].to_numpy()
             values = outcome_units(model, weights @ each / weights.sum(1, keepdims=True), of)
             keys = {"participant": people.repeat(len(times)), "condition": condition}
-            tables.append(pd.DataFrame(keys | {"time": np.tile(times, len(people)), "value": values.ravel()}))
+            tables.append(pd.DataFrame(keys | {"time": np.tile(opened + times, len(people)), "value": values.ravel()}))
     table = pd.concat(tables, ignore_index=True).fillna({"kind": "curve"})
     return table.assign(
         participant=np.array(model.participants)[table["participant"]],

@@ -5,7 +5,9 @@ import pandas as pd
 
 from asymreg.comparison.dropping import REASON
 from asymreg.model.model import Model
-from asymreg.summaries.bins import bin_of
+from asymreg.model.series import clock
+from asymreg.summaries.bins import bin_of, segments
+from asymreg.summaries.predictions import time_grid
 from asymreg.summaries.schemas import SCHEMAS
 from asymreg.trials import Trials
 
@@ -45,13 +47,25 @@ def conditions(model: Model) -> pd.DataFrame:
             "last_time": rows["time"].max(),
         }
     )
-    return table.reset_index().astype({"condition": str})
+    table = table.reset_index().astype({"condition": str})
+    return table.assign(phase=model.conditions.iloc[:, 0].to_numpy()) if model.spec.histories else table
 
 
-def over_time(trials: Trials, reason: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
+def breaks(model: Model) -> pd.DataFrame:
+    """Where each phase or session lies on the study's own axis. Phases are laid end to end, in their usual order."""
+    if not (model.spec.histories or model.spec.sessions):
+        return SCHEMAS["breaks"].empty()
+    lengths = pd.Series(
+        {name: time_grid(model.rows.iloc[rows].assign(time=time))[-1] for name, rows, time in segments(model)}
+    )
+    opens = pd.Series(model.spec.sessions) if model.spec.sessions else lengths.cumsum() - lengths
+    return pd.DataFrame({"opens": opens, "closes": opens + lengths}).rename_axis("name").reset_index()
+
+
+def over_time(trials: Trials, reason: pd.Series, runs_on: bool = False) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The shares of trials excluded and correct in each stretch of time; and in the first and last tenth."""
     timed = trials.table["time"] >= 0
-    time, reason = trials.table["time"][timed], reason[timed]
+    time, reason = (clock(trials.table) if runs_on else trials.table["time"])[timed], reason[timed]
     commonest = list(reason[reason != ""].value_counts().index[:MOST_REASONS])
     marks = {("excluded", why): reason == why for why in commonest}
     if len(commonest) > 1:

@@ -22,6 +22,11 @@ def last_time(rows: pd.DataFrame) -> float:
     return float(max(times.groupby(rows["participant"], observed=True).max().median(), times.quantile(0.95)))
 
 
+def of_conditions(model: Model) -> np.ndarray:
+    """Each condition's `last_time`."""
+    return np.array([last_time(rows) for _, rows in model.rows.groupby("condition", observed=True)])
+
+
 def elapsed(model: Model, rows: pd.DataFrame) -> np.ndarray:
     """Each row's time in earlier blocks, as far as the curve remembers it."""
     return rows["elapsed"].to_numpy(float) if model.resets else np.zeros(len(rows))

@@ -1,23 +1,50 @@
 """The tables of one fit: estimates, contrasts between conditions, participants, and diagnostics."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from asymreg.definitions.names import SHARED
 from asymreg.definitions.own_curves import reported_as
 from asymreg.inference.fit import Fit
 from asymreg.inference.mixing import ess_and_r_hat
-from asymreg.model.draws import count, series_values, thinned
+from asymreg.model.draws import count, series_values, thinned, typical_values
 from asymreg.model.model import Model
+from asymreg.model.specification import Effects
 from asymreg.summaries.ends import last_time, run_on
 from asymreg.summaries.intervals import describe
-from asymreg.summaries.quantities import at_the_start, on_log_scale, quantities, reported, start_is_extrapolated
+from asymreg.summaries.quantities import (
+    are_two_rates,
+    at_the_start,
+    on_log_scale,
+    quantities,
+    reported,
+    start_is_extrapolated,
+)
 
 NUMBERS = ["mean", "median", "sd", "hdi_low", "hdi_high", "p_smaller"]
-BY_CONDITION = ("a", "b", "r", "asymptote", "end", "last", "start", "change", "observed_change", "half_life", "slope")
+BY_CONDITION: tuple[str, ...] = (
+    "a",
+    "b",
+    "r",
+    "asymptote",
+    "end",
+    "last",
+    "start",
+    "change",
+    "observed_change",
+    "half_life",
+    "slope",
+)
+BY_CONDITION += ("jump", "half_life_fast", "half_life_slow", "fast_share", "best", "best_time")
 """These have a row for each condition even if a formula makes them equal."""
+OF_TWO_RATES = ("half_life_fast", "half_life_slow", "fast_share")
+OF_A_CURVE = ("r", "half_life", "change", "observed_change", "slope", "best", "best_time", *OF_TWO_RATES)
 OF_EACH_LEVEL = ("asymptote", "end", "start", "half_life")
+_OF_SESSIONS = ("within_session", "between_sessions")
 PARTICIPANT_DRAWS = 1000
 UNEQUAL = 1.5
 """Half-lives are not compared if one condition is followed for over this many times as long as the other."""
@@ -29,18 +56,19 @@ def estimates(fit: Fit) -> pd.DataFrame:
     always = [*BY_CONDITION, *(f"{name}_observed_change" for name in model.settings.changing)]
     blocks = [
         (name, ["all"], values[:1])
-        if name not in always and (values == values[0]).all()
+        if name not in always and not name.startswith(_OF_SESSIONS) and (values == values[0]).all()
         else (name, list(model.conditions.index), values)
         for name, values in reported(fit).items()
     ]
     for name, term in model.parameters.items():
         for each in term.effects:
-            blocks.append((f"sd_{each.name}", list(each.design.labels), fit.draws[f"{each.name}_sd"].T))
+            own = list(each.design.labels), fit.draws[f"{each.name}_sd"].T
+            blocks.append((f"sd_{each.name}", *(_whole_sds(fit, each) if term.shared and each.name == name else own)))
         for covariates in dict.fromkeys(filter(None, term.population.covariates)):
-            own = [names == covariates for names in term.population.covariates]
-            slopes = term.population.by_condition[:, own] @ fit.draws[f"{name}_coefficient"][:, own].T
+            its = [names == covariates for names in term.population.covariates]
+            slopes = term.population.by_condition[:, its] @ fit.draws[f"{name}_coefficient"][:, its].T
             slopes /= np.prod([model.spec.scaling[covariate][1] for covariate in covariates])
-            labels = ["all"] if sum(own) == 1 else list(model.conditions.index)
+            labels = ["all"] if sum(its) == 1 else list(model.conditions.index)
             blocks.append((f"{name} per {' × '.join(covariates)}", labels, slopes[: len(labels)]))
     for place, name in enumerate(model.spec.trial_covariates):
         blocks.append((f"mu per {name}", ["all"], fit.draws["slope"].T[[place]] / model.spec.scaling[name][1]))
@@ -53,6 +81,18 @@ def estimates(fit: Fit) -> pd.DataFrame:
         columns = describe(values, on_log_scale(name) or name in in_logs) | {"ess_bulk": ess, "r_hat": r_hat}
         tables.append(pd.DataFrame({"model": fit.name, "quantity": name, "condition": labels} | columns))
     return withheld(fit, pd.concat(tables, ignore_index=True), ["condition"])
+
+
+def _whole_sds(fit: Fit, effects: Effects) -> tuple[list[str], np.ndarray]:
+    """The SD among participants in each of their conditions, with the effect that those share; then of any slopes."""
+    model, design, sd = fit.model, effects.design, fit.draws[f"{effects.name}_sd"]
+    levels = model.conditions.iloc[model.series["condition"]].groupby(model.series["participant"].to_numpy()).nunique()
+    cells = model.conditions.loc[:, levels.max() > 1].agg(":".join, axis=1)
+    (chosen,) = np.nonzero(design.by_condition.any(1) & ~cells.duplicated().to_numpy())
+    loadings = (design.by_condition * ~design.is_slope)[chosen] * sd[:, None]
+    variance = np.vecdot(loadings @ fit.draws[f"{effects.name}_correlation"], loadings)
+    whole = np.sqrt(variance + fit.draws[f"{effects.name}_{SHARED}_sd"] ** 2)
+    return [*cells.iloc[chosen], *np.array(design.labels)[design.is_slope]], np.c_[whole, sd[:, design.is_slope]].T
 
 
 def contrasts(fit: Fit) -> pd.DataFrame:
@@ -78,7 +118,7 @@ def contrasts(fit: Fit) -> pd.DataFrame:
     table = withheld(fit, pd.concat(tables, ignore_index=True), ["first", "second"])
     windows = _windows(fit.model)
     ratio = table["first"].map(windows).to_numpy(float) / table["second"].map(windows).to_numpy(float)
-    unequal = table["quantity"].str.endswith("half_life_ratio") & (np.fmax(ratio, 1 / ratio) > UNEQUAL)
+    unequal = table["quantity"].str.contains("half_life.*_ratio$") & (np.fmax(ratio, 1 / ratio) > UNEQUAL)
     table.loc[unequal & (table["note"] == ""), "note"] = "withheld: the conditions span unequal windows of time"
     table.loc[unequal, NUMBERS] = np.nan
     return table
@@ -127,14 +167,24 @@ def diagnostics(fit: Fit) -> pd.DataFrame:
 
 def withheld(fit: Fit, table: pd.DataFrame, condition_columns: list[str]) -> pd.DataFrame:
     """Blank the numbers that should not be read, and say why in `note`."""
-    far = fit.model.conditions.index[start_is_extrapolated(fit)]
-    extrapolated = table["quantity"].isin(at_the_start(fit.model)) & table[condition_columns].isin(list(far)).any(
-        axis=1
-    )
-    unseen = (table["quantity"] == "reset") & (not fit.model.series["elapsed"].any())
-    notes = ["withheld: time 0 is far before the data", "withheld: the data have one block"]
-    table = table.assign(
-        note=np.select([extrapolated, unseen], notes, "") if fit.counts else "withheld: failed the gate"
-    )
+    model, quantity = fit.model, table["quantity"].str.removesuffix("_ratio")
+
+    def concerns(quantities: Collection[str], conditions: ArrayLike) -> pd.Series:
+        chosen = list(model.conditions.index[np.asarray(conditions, bool)])
+        return quantity.isin(quantities) & table[condition_columns].isin(chosen).any(axis=1)
+
+    codes = np.arange(len(model.conditions))
+    causes = {
+        "time 0 is far before the data": concerns([*at_the_start(model), "jump"], start_is_extrapolated(fit)),
+        "the data have one block": (quantity == "reset") & (not model.series["elapsed"].any()),
+        "the phase is flat": concerns([*OF_A_CURVE, *model.curve.parameters], np.isin(codes, model.spec.flat)),
+    }
+    if model.spec.histories:
+        causes["no phase comes before"] = concerns(["jump"], [not history for history in model.spec.histories])
+    if "fast_share" in model.curve.derived:
+        are_two = are_two_rates(model, typical_values(model, fit.draws))
+        causes["two rates cannot be told apart"] = concerns(OF_TWO_RATES, ~are_two)
+    notes = np.select(list(causes.values()), [f"withheld: {cause}" for cause in causes], "")
+    table = table.assign(note=notes if fit.counts else "withheld: failed the gate")
     table.loc[table["note"] != "", table.columns.intersection(NUMBERS)] = np.nan
     return table

@@ -23,8 +23,8 @@ def odd_people(trials: Trials, model: Model) -> dict[str, str]:
         each = y.groupby(model.rows["participant"], observed=True).agg(["median", "std", "size"])
         gap = (each["median"] - each["median"].median()).abs()
         is_far = gap > FAR * np.fmax(1.4826 * gap.median(), each["std"].median() / 2)
-        is_wide = (each["std"] > WIDER * each["std"].median()) & (each["size"] >= FEWEST_TRIALS)
-        found["wild"] = each.index[is_far | is_wide]
+        is_wide = each["std"] > WIDER * each["std"].median()
+        found["wild"] = each.index[(is_far | is_wide) & (each["size"] >= min(FEWEST_TRIALS, each["size"].median()))]
     return {key: _named(list(names)) for key, names in found.items() if len(names)}
 
 

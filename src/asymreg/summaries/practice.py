@@ -39,7 +39,7 @@ def cost_of_ignoring_time(fit: Fit) -> pd.DataFrame:
     """The plain means, and how far the typical curve's average over the observed times lies from its asymptote."""
     model = fit.model
     table = plain_means(fit).assign(asymptote=np.nan, bias=np.nan, hdi_low=np.nan, hdi_high=np.nan)
-    if not (fit.counts and model.curve.settles):
+    if not (fit.counts and model.curve.settles) or model.spec.sessions:
         return table
     values, biases = typical_values(model, thinned(fit.draws, 1000)), []
     for place, (_, rows) in enumerate(model.rows.groupby("condition", observed=True)):

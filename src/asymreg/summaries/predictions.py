@@ -14,6 +14,8 @@ from asymreg.inference.fit import Fit
 from asymreg.model import prediction
 from asymreg.model.draws import Draws, condition_table, of_new_people, series_values, thinned, with_new_effects
 from asymreg.model.model import Model
+from asymreg.model.phases import BEFORE, HISTORY
+from asymreg.summaries.bins import segments
 from asymreg.summaries.ends import last_time
 from asymreg.summaries.intervals import NARROW, WIDE
 
@@ -38,6 +40,27 @@ def time_grid(rows: pd.DataFrame, count: int = 50) -> np.ndarray:
     return first + (last - first) * np.linspace(0, 1, count) ** 2
 
 
+def own_times(model: Model, condition: int, count: int = 50) -> np.ndarray:
+    """A grid over the data: those of the condition's own phase, or of each session in turn."""
+    rows = model.rows
+    if not model.spec.sessions:
+        return time_grid(rows[rows["condition"].cat.codes == condition] if model.spec.histories else rows, count)
+    opened = list(model.spec.sessions.values())
+    grids = [
+        first + time_grid(rows.iloc[own].assign(time=time), max(count // 2, 8))
+        for first, (_, own, time) in zip(opened, segments(model), strict=True)
+    ]
+    return np.concatenate([grid[grid < end] for grid, end in zip(grids, [*opened[1:], np.inf], strict=True)])
+
+
+def in_sessions(model: Model, times: np.ndarray, session: int | None = None) -> Iterator[tuple[int, float, np.ndarray]]:
+    """Each run of these times that lies in one typical session: its code, when it opened, and the times since."""
+    opened = np.array(list(model.spec.sessions.values()) or [0.0])
+    parts = (np.searchsorted(opened, times, "right") - 1).clip(0) if session is None else np.full(len(times), session)
+    for run in np.split(np.arange(len(times)), np.flatnonzero(np.diff(parts)) + 1):
+        yield parts[run[0]], opened[parts[run[0]]], times[run] - opened[parts[run[0]]]
+
+
 def since(times: ArrayLike, origin: float) -> np.ndarray:
     """A user's times, counted from the curve's origin."""
     values = pd.to_numeric(np.ravel(times), errors="coerce").astype(float) - origin
@@ -47,9 +70,14 @@ def since(times: ArrayLike, origin: float) -> np.ndarray:
 
 
 def points(model: Model, draws: Draws, series: pd.DataFrame, times: np.ndarray, effects: bool = True) -> Point:
-    """The family's parameters as [series, time, draw], for a table like `Model.series`."""
+    """The family's parameters as [series, time, draw], for a table like `Model.series`.
+
+    With sessions, the times are since each series' own opened.
+    """
     values = {name: value[:, None] for name, value in series_values(model, draws, series, effects).items()}
-    at = prediction.point(model, values, times[:, None], series["elapsed"].to_numpy()[:, None, None])
+    elapsed = series["elapsed"].to_numpy()[:, None, None]
+    time = times[:, None] + (elapsed if model.spec.sessions else 0)
+    at = prediction.point(model, values, time, np.minimum(elapsed, time) if model.spec.sessions else elapsed)
     return at | {name: np.broadcast_to(at[name], at[LOCATION].shape) for name in model.family.parameters}
 
 
@@ -73,16 +101,18 @@ def members(model: Model, series: pd.DataFrame, condition: int) -> pd.DataFrame:
 
 def predict(
     fit: Fit,
-    times: np.ndarray,
+    times: np.ndarray | None = None,
     conditions: list[str] | None = None,
     who: str = "typical",
     participant: str | None = None,
     covariates: dict[str, float] | None = None,
     parameter: str | None = None,
+    session: str | None = None,
 ) -> pd.DataFrame:
     """A row for each condition and time, in the first block. `statistic` says what is shown: by default, the lead.
 
-    The population's mean is over items too. The other curves are for the typical item.
+    The population's mean is over items too. The other curves are for the typical item. With a `session`, times
+    restart in it.
     """
     model, parameter = fit.model, parameter or fit.model.lead
     check_names("parameter", [parameter], list(model.family.parameters))
@@ -92,12 +122,16 @@ def predict(
     check_names("choice of who", [who], list(WHO))
     check_names("participant", [] if participant is None else [participant], model.participants)
     check_names("covariate", list(covariates or {}), list(model.spec.scaling))
+    check_names("session", [] if session is None else [session], list(model.spec.sessions))
+    part = None if session is None else list(model.spec.sessions).index(session)
+    before = 0.0 if session is None else model.spec.sessions[session] - model.rows["time"].min()
     if participant is not None and who != "typical":
         raise ConfigError("Give who or participant, not both.")
     who = who if participant is None else "participant"
     series = condition_table(model, covariates)
     if participant is not None:
-        series = series.assign(**_groupings_of(model, model.participants.index(participant)))
+        code = model.participants.index(participant)
+        series = _with_own_phases(model, series, code).assign(**_groupings_of(model, code))
     draws = population(fit) if who == "population" else thinned(fit.draws, DRAWS)
     if who == "new":
         draws, series = (
@@ -116,14 +150,35 @@ def predict(
         place = names.index(condition)
         table = members(model, series, place) if who == "population" else series.iloc[[place]]
         labels = {"model": fit.name, "condition": condition, "who": who, "statistic": statistic}
-        for some in np.split(times, range(TIMES_AT_ONCE, len(times), TIMES_AT_ONCE)):
-            at = points(model, draws, table, some, effects=who != "typical")
+        own = own_times(model, place) if times is None else times + before
+        runs = [run for run in in_sessions(model, own, None if times is None else part) if part in (None, run[0])]
+        for code, opened, some in ((*run[:2], some) for run in runs for some in _batches(run[2])):
+            at = points(model, draws, in_session(model, table, code, opened), some, effects=who != "typical")
             at |= {LOCATION: at[LOCATION] + shift}
             is_mean = who == "population" and parameter == LOCATION
             values = _mean_over_items(model, draws, at) if is_mean else prediction.in_own_units(model, at, parameter)
-            yield pd.DataFrame(labels | {"time": some} | bands(values.mean(0)))
+            yield pd.DataFrame(labels | {"time": some + opened - before} | bands(values.mean(0)))
 
     return pd.concat([table for condition in conditions for table in rows(condition)], ignore_index=True)
+
+
+def in_session(model: Model, series: pd.DataFrame, part: int, opened: float) -> pd.DataFrame:
+    return series.assign(part=part, elapsed=opened) if model.spec.sessions else series
+
+
+def _batches(times: np.ndarray) -> list[np.ndarray]:
+    return np.split(times, range(TIMES_AT_ONCE, len(times), TIMES_AT_ONCE))
+
+
+def _with_own_phases(model: Model, series: pd.DataFrame, participant: int) -> pd.DataFrame:
+    """One series for each condition, with a participant's own order of phases wherever they had that one."""
+    if not model.spec.histories:
+        return series
+    own = model.series[model.series[PARTICIPANT] == participant].set_index("condition").filter(regex=HISTORY)
+    filled = {name: -1 if name.startswith(BEFORE) else 0.0 for name in own if name not in series}
+    series = series.assign(**filled)
+    series.loc[own.index, own.columns] = own
+    return series
 
 
 def _groupings_of(model: Model, participant: int) -> dict[str, np.ndarray]:

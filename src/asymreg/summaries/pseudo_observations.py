@@ -43,11 +43,12 @@ def pseudo_observations(fit: Fit) -> PseudoObservations:
 
 
 def _raised(fit: Fit, draws: Draws, step: float) -> Draws:
-    """The draws with the lead's whole trajectory moved."""
+    """The draws with the lead's whole trajectory moved. A later phase moves with the one that it starts from."""
     model = fit.model
     return draws | {
         f"{name}_coefficient": draws[f"{name}_coefficient"] + step * model.parameters[name].population.constant
         for name in model.spec.linear(model.lead)
+        if not model.settings.roles[name].is_difference
     }
 
 

@@ -11,7 +11,7 @@ from asymreg.inference.fit import Fit
 from asymreg.model import likelihood
 from asymreg.model.draws import count, thinned
 from asymreg.model.model import Model
-from asymreg.summaries.bins import averaging_scale, bin_of, outcome
+from asymreg.summaries.bins import averaging_scale, bin_of, outcome, study_time
 from asymreg.summaries.pseudo_observations import pseudo_observations
 
 LEAST_STUDIES, MOST_STUDIES, MOST_VALUES, CHUNK = 40, 200, 20_000_000, 1_000_000
@@ -67,4 +67,4 @@ class Replicates:
 
     @cached_property
     def bins(self) -> np.ndarray:
-        return bin_of(self.model.columns["time"], len(self.model.conditions))
+        return bin_of(study_time(self.model), len(self.model.conditions))

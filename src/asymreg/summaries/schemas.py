@@ -191,7 +191,7 @@ SCHEMAS = {
     "conditions": Schema(
         "How much data each condition has, in the order in which conditions are shown.",
         {"condition": TEXT, "participants rows least_rows": AT_LEAST_ONE, "median_rows": replace(FINITE, low=1),
-         "times": AT_LEAST_ONE, "first_time last_time": FINITE},
+         "times": AT_LEAST_ONE, "first_time last_time": FINITE, **_optional({"phase": TEXT})},
         key="condition", rising="first_time last_time", filled=True,
     ),
     "over_time": Schema(
@@ -288,6 +288,16 @@ SCHEMAS = {
         "The typical participant's course in each changing parameter but the first, with central bands.",
         {"parameter condition": TEXT, "time": FINITE, BANDS: NUMBER},
         rising=NESTED, optional=True,
+    ),
+    "breaks": Schema(
+        "Where each phase or session lies on the study's own axis of time.",
+        {"name": TEXT, "opens closes": FINITE},
+        key="name", rising="opens closes", optional=True,
+    ),
+    "steps": Schema(
+        "Jumps that the model was not told of: in the whole study, or within a phase or session.",
+        {"within": TEXT, "time size size_in_sds z": FINITE, "is_most": FLAG},
+        key="within", optional=True,
     ),
     "groupings": Schema(
         "Each further grouping, its name among the parameters, and what it has effects on.",

@@ -33,7 +33,7 @@ class Rival:
     """What the family needs to give the outcome's units."""
     time: np.ndarray
     y: np.ndarray
-    """Outcomes less the effects of items and trial-level covariates, or another parameter's pseudo-observations."""
+    """Outcomes less what items, trial-level covariates and sessions add, or another parameter's pseudo-observations."""
     fitted: np.ndarray
     """The model's curve for each row's own participant."""
     group: np.ndarray
@@ -58,6 +58,7 @@ def rivals(fit: Fit) -> Iterator[Rival]:
     model, family, columns = fit.model, fit.model.family, fit.model.columns
     centre = {name: values.mean(0, keepdims=True) for name, values in fit.draws.items()}
     shifts = ["slope", *(f"{name}_effect" for name in model.spec.trial_groupings)]
+    shifts += [f"{name}_{part}" for name in ("session_shift", "warm_up") for part in ("coefficient", "effect")]
     bare = {name: values * (name not in shifts) for name, values in centre.items()}
     whole, own = likelihood.row_points(model, centre), likelihood.row_points(model, bare)
     if model.lead != LOCATION:
@@ -69,7 +70,7 @@ def rivals(fit: Fit) -> Iterator[Rival]:
         y = (columns["y"] / columns["attempts"])[:, None] - (family.inverse(whole) - fitted)
     at = {name: np.mean(value) for name, value in own.items()}
     rows = model.rows.reset_index(drop=True)
-    levels = [name for name in ("participant", "block") if name in rows]
+    levels = [name for name in ("participant", "block", "session") if name in rows]
     groups = rows.groupby(levels, observed=True).ngroup().to_numpy()
     for _, part in rows.groupby("condition", observed=True):
         time, last, place = part["time"].to_numpy(float), last_time(part), part.index.to_numpy()

@@ -9,7 +9,7 @@ from asymreg.config.analysis import Analysis
 from asymreg.definitions.families import LOCATION
 from asymreg.inference.fit import Fit
 from asymreg.summaries import checks, curves, data, estimates, forecast, groups, practice, priors, words
-from asymreg.summaries.attrition import attrition
+from asymreg.summaries.attrition import attrition, runs_through_the_session
 from asymreg.summaries.correlations import correlations
 from asymreg.summaries.ends import last_time, run_on
 from asymreg.summaries.odd_people import odd_people
@@ -17,7 +17,8 @@ from asymreg.summaries.replicates import Replicates
 from asymreg.summaries.schemas import SCHEMAS, validate
 from asymreg.summaries.settling import settling
 from asymreg.summaries.smooth import smooth_curves
-from asymreg.summaries.verdicts import verdicts
+from asymreg.summaries.steps import steps
+from asymreg.summaries.verdicts import verdicts, with_a_step
 from asymreg.tables import Tables
 from asymreg.trials import Trials
 
@@ -35,6 +36,7 @@ def summarise(
     reason = data.reasons(trials, lead.model)
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):  # Draws from a prior can be extreme.
         tables = {
+            "breaks": data.breaks(lead.model),
             "estimates": _stacked([estimates.estimates(fit) for fit in fits.values()]),
             "contrasts": _stacked([estimates.contrasts(fit) for fit in fits.values()]),
             "diagnostics": _stacked([estimates.diagnostics(fit) for fit in fits.values()]),
@@ -60,11 +62,13 @@ def summarise(
         if distinct:
             tables["forecasts"] = _stacked([distinct[until] for until in sorted(distinct)])
             tables["forecast"] = forecast.scores(tables["forecasts"], lead.model.family.support == "positive")
+        tables |= _checks(lead, trials, config, tables["curves"])
+        if "steps" in tables and not lead.model.settings.as_published:
+            tables["verdicts"] = with_a_step(tables["verdicts"], tables["steps"], tables["conditions"])
         for name in ("estimates", "contrasts", "participants"):
             tables[name] = _with_doubts(tables[name], lead.name, tables["verdicts"])
         tables["trials_needed"] = practice.trials_needed(lead, tables["verdicts"])
-        tables["over_time"], tables["early_and_late"] = data.over_time(trials, reason)
-        tables |= _checks(lead, config, tables["curves"])
+        tables["over_time"], tables["early_and_late"] = data.over_time(trials, reason, bool(config.data.phase))
     empty = {name: schema.empty() for name, schema in SCHEMAS.items()}
     filled = {name: table for name, table in tables.items() if len(table)}
     return {name: validate(name, table) for name, table in (empty | filled).items()}
@@ -88,7 +92,7 @@ def _with_doubts(table: pd.DataFrame, lead: str, judged: pd.DataFrame) -> pd.Dat
     return table.assign(note=table["note"].mask(doubted, "means little: see the verdict"))
 
 
-def _checks(lead: Fit, config: Analysis, lines: pd.DataFrame) -> Tables:
+def _checks(lead: Fit, trials: Trials, config: Analysis, lines: pd.DataFrame) -> Tables:
     model = lead.model
     if not lead.counts:
         return {"binned": curves.binned(model, None, lines)}
@@ -102,6 +106,8 @@ def _checks(lead: Fit, config: Analysis, lines: pd.DataFrame) -> Tables:
         replicates = Replicates.of_pseudo_observations(lead)
     tables |= {"binned": curves.binned(model, replicates, lines)}
     tables |= {"misfit": checks.curve_misfit(tables["binned"], replicates), "smooth": smooth_curves(lead)}
+    if "trial" not in model.rows and runs_through_the_session(model.rows.assign(row=trials.kept["row"])):
+        tables["steps"] = steps(replicates)
     tables["densities"], tables["sensitivity"] = priors.compared(lead)
     return tables
 

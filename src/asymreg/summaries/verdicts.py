@@ -1,7 +1,7 @@
 """Did behaviour settle? One word for each condition's population curve, with the evidence and a reason."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pandas as pd
 
@@ -30,6 +30,9 @@ def verdicts(fit: Fit, long_tailed: Fit | None = None) -> pd.DataFrame:
         judged = [(Evidence(), "unclear", cause)] * len(names)
     else:
         judged = [(found, *decide(found)) for found in evidence(fit)]
+        for code in (code for code in fit.model.spec.flat if judged[code][1] == "no_change"):
+            flat = replace(judged[code][0], p_equivalent=math.nan, share_done=math.nan, p_reached=math.nan)
+            judged[code] = flat, "no_change", "The phase was fitted as flat, and a smooth curve shows no change in it."
     table = pd.DataFrame(
         {"condition": name, "verdict": verdict, **asdict(found), "reason": reason}
         for name, (found, verdict, reason) in zip(names, judged, strict=True)
@@ -39,8 +42,22 @@ def verdicts(fit: Fit, long_tailed: Fit | None = None) -> pd.DataFrame:
         doubted = (table["verdict"] == "reached") & ~(table["rival_p_reached"] >= LIKELY)
         table.loc[doubted, "reason"] = [_doubt(row) for _, row in table[doubted].iterrows()]
         table.loc[doubted, "verdict"] = "unclear"
+    table.loc[list(fit.model.spec.flat), "rival_p_reached"] = math.nan
     is_far = (table[["p_reached", "rival_p_reached"]].min(axis=1) < LIKELY) & (table["verdict"] != "reached")
     return table.assign(supported=~is_far | fit.model.settings.as_published)
+
+
+def with_a_step(table: pd.DataFrame, steps: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
+    """A step that is most of the change must not pass for learning."""
+    where = steps.loc[steps["is_most"], "within"]
+    is_stepped = conditions["phase"].isin(where).to_numpy() if "phase" in conditions else len(where) > 0
+    is_stepped = is_stepped & (table["verdict"] != "no_change").to_numpy()
+    reason = "Most of the change is one step, which no gradual curve describes."
+    return table.assign(
+        verdict=table["verdict"].mask(is_stepped, "unclear"),
+        reason=table["reason"].mask(is_stepped, reason),
+        supported=table["supported"] & ~is_stepped,
+    )
 
 
 def _doubt(row: pd.Series) -> str:

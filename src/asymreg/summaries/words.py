@@ -10,6 +10,7 @@ from asymreg.definitions.families import FAMILIES, LOCATION
 
 QUANTITIES = {
     "start": "Start",
+    "jump": "Jump",
     "last": "End of the data",
     "asymptote": "Asymptote",
     "end": "End",
@@ -118,13 +119,15 @@ def time(config: Analysis) -> str:
     data = config.data
     name = data.time or "Trial"
     name += f" from {data.time_origin:g}" if data.time_origin else ""
+    if data.phase or data.session:
+        return f"{name}, through every {data.run}"
     return f"{name}, within {data.block}" if data.block else name
 
 
 def study_time(config: Analysis) -> str:
     """The time at which refits are cut, as it stands in the user's column."""
     name = config.data.time or "Trial"
-    return f"{name}, through every {config.data.block}" if config.cuts_across_blocks else name
+    return f"{name}, through every {config.data.run}" if config.cuts_across_blocks else name
 
 
 def time_unit(config: Analysis) -> str:
@@ -132,11 +135,22 @@ def time_unit(config: Analysis) -> str:
     return f"units of {config.data.time}" if config.data.time else "trials"
 
 
-def condition(config: Analysis, name: str) -> str:
+def condition(config: Analysis, name: str, within_phase: bool = False) -> str:
     """A level such as 1 or True says nothing alone, so it gets its column's name."""
-    columns = config.data.by
+    columns = config.data.by if within_phase else config.data.factors
     levels = name.split(":") if len(columns) > 1 else [name]
     if len(levels) != len(columns):
         return name if columns else "All trials"
     pairs = zip(columns, levels, strict=True)
-    return ":".join(f"{column}={level}" if _BARE.fullmatch(level) else level for column, level in pairs)
+    return ":".join(level_of(column, level) for column, level in pairs)
+
+
+def level_of(column: str, level: str) -> str:
+    return f"{column}={level}" if _BARE.fullmatch(level) else level
+
+
+def without_phase(conditions: pd.DataFrame) -> pd.Series:
+    """By condition, what is left of its name: the levels of `by`."""
+    names = conditions["condition"]
+    phases = conditions["phase"] + ":" if "phase" in conditions else [""] * len(names)
+    return pd.Series([name[len(phase) :] for name, phase in zip(names, phases, strict=True)], names)

@@ -17,7 +17,7 @@ def check_design(table: pd.DataFrame, wanted: pd.Series, data: Data, notes: list
     if kept.empty:
         raise DataError(f"Every trial is excluded ({_reasons(table)}). Check `keep`, and the units of `range`.")
     conditions = kept["condition"].unique()
-    limit_conditions(len(conditions), data.by)
+    limit_conditions(len(conditions), data.factors)
     lost = table[wanted & table["condition"].notna() & ~table["condition"].isin(conditions)]
     if not lost.empty:
         raise DataError(
@@ -46,8 +46,8 @@ def check_design(table: pd.DataFrame, wanted: pd.Series, data: Data, notes: list
     for column in ("participant", "condition"):
         if gone := table[column].cat.categories.difference(kept[column].unique(), sort=False).tolist():
             notes.append(f"No trial was kept for {column}{'s' * (len(gone) > 1)} {listed(gone)}.")
-    if (cells := math.prod(kept[FACTOR + name].nunique() for name in data.by)) > len(conditions):
-        notes.append(f"Only {len(conditions)} of the {cells} combinations of {listed(data.by)} have trials.")
+    if (cells := math.prod(kept[FACTOR + name].nunique() for name in data.factors)) > len(conditions):
+        notes.append(f"Only {len(conditions)} of the {cells} combinations of {listed(data.factors)} have trials.")
 
 
 def _reasons(table: pd.DataFrame) -> str:

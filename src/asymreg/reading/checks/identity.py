@@ -19,7 +19,7 @@ def check_identity(codes: pd.DataFrame, raw: Raw, data: Data, notes: list[str]) 
     by = [raw.spelling[name] for name in data.by]
     for name in dict.fromkeys([*matching(GROUP, raw.context), *by, *matching(CONDITION, raw.context)]):
         level = raw.context[name][(raw.context[name] != "") & (person >= 0)].str.lower()
-        if name == raw.spelling.get(data.block or "") or STAGE.fullmatch(name) or level.empty:
+        if name == raw.spelling.get(data.run or "") or STAGE.fullmatch(name) or level.empty:
             continue
         who, is_group = person[level.index], bool(GROUP.fullmatch(name))
         opens = level != level.groupby(who).shift()
@@ -34,7 +34,7 @@ def check_identity(codes: pd.DataFrame, raw: Raw, data: Data, notes: list[str]) 
             f"Participant {quoted(raw.origin.at[index, 'owner'])} starts again at {place(raw.origin, index)}, with "
             f"another '{name}'. If participants are numbered afresh in each, give `--numbered-within {name}`."
         )
-        if is_group or not (data.time or data.block):
+        if is_group or not (data.time or data.run):
             raise DataError(
                 f"One number seems to stand for two people. {fault} If it is one person, give `--block {name}` to "
                 "restart the curve, or `--row-order` for time to run on."

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from asymreg.config.data import Data
+from asymreg.limits import MOST_BREAKS
 from asymreg.reading.codes import find_codes
 from asymreg.reading.drafting.outcomes import MOST_LEVELS, is_time, numeric
 from asymreg.reading.levels import NO_LEVEL, label, to_truth
@@ -21,6 +22,11 @@ _INCIDENTAL = re.compile(
     "|parity",
     re.IGNORECASE,
 )
+_BREAKS = {
+    "phase": re.compile("(exp(eriment)?.?)?phase(.?name)?|stage", re.IGNORECASE),
+    "session": re.compile("(session|day|visit)(.?(id|no|nr|num|number))?", re.IGNORECASE),
+}
+_PRACTICE = re.compile("prac|instr|demo", re.IGNORECASE)
 _INCLUDED = re.compile("included?|keep|usable", re.IGNORECASE)
 
 
@@ -46,6 +52,8 @@ def guess_options(raw: Raw, data: Data) -> tuple[dict[str, Any], str, list[str]]
     within = _within_trials(trials, person, [name for name in numbers if name != outcome], factors)
     options: dict[str, Any] = within | {"by": _conditions(trials, factors, within.get("by", []))}
 
+    options |= {} if within or data.run else _breaks(trials, person)
+
     keep = {name: to_truth(trials[name]) for name in matching(_INCLUDED, trials)}
     if (timed := is_time(outcome, raw.program)) and raw.accuracy:
         keep[raw.accuracy] = raw.program.is_correct(raw.cells[raw.accuracy][answered])
@@ -67,6 +75,18 @@ def guess_options(raw: Raw, data: Data) -> tuple[dict[str, Any], str, list[str]]
                 options["range"] = [100 if y.median() > 200 else float(f"{y[y > 0].min() / 2:.1g}"), None]
     unused = [name for name in factors if name not in options["by"]]
     return {key: value for key, value in options.items() if value}, family, unused
+
+
+def _breaks(trials: pd.DataFrame, person: pd.Series) -> dict[str, str]:
+    """A column, named like phases or sessions, whose few levels follow one another in most participants."""
+    for key, pattern in _BREAKS.items():
+        for name in matching(pattern, trials):
+            labels = trials[name]
+            runs = (labels != labels.groupby(person).shift()).groupby(person).sum()
+            is_practice = labels.drop_duplicates().str.contains(_PRACTICE).any()
+            if runs.median() >= 2 and runs.max() <= MOST_BREAKS and not is_practice:
+                return {key: name}
+    return {}
 
 
 def _is_factor(text: pd.Series, name: str) -> bool:

@@ -25,6 +25,8 @@ OPTIONS = {
     "time": ("The column that counts time. Without it, time is the order of each participant's trials.", "trial"),
     "trial": ("The column that names the trial, when time runs within trials, as in EMG.", "trial"),
     "block": ("Restart time in each run of one value of this column.", "block"),
+    "phase": ("Phases that follow one another, such as baseline, rotation and washout.", "phase"),
+    "session": ("Sessions, across which learning runs on.", "session"),
     "trials": ("Which rows are trials. Without it, they are found as the notes above say.", "{phase: [task]}"),
     "keep": ("Exclude trials without these values. They still advance time.", "{correct: [1]}"),
     "missed": ("The outcome's codes for no response.", "[-999]"),

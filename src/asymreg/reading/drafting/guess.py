@@ -58,6 +58,10 @@ def guess(paths: Sequence[Path], given: dict[str, Any], family: str | None = Non
     more, likely, factors = guess_options(raw, data)
     if given.keys() & {"time", "row_order"}:
         more = {key: value for key, value in more.items() if key not in ("time", "trial")}
+    more = {
+        key: [name for name in value if name not in (data.phase, data.session)] if key == "by" else value
+        for key, value in more.items()
+    }
     family, tried = family or likely, []
     for each in _alternatives(more | options | given, given, [] if raw.program.name else raw.counters(data)):
         tried.append((each, *_trial_run(paths, each, family)))
@@ -103,8 +107,10 @@ def _sample(sources: list[Source], most: int, paths: Sequence[Path]) -> tuple[pd
 
 
 def _alternatives(options: dict[str, Any], given: dict[str, Any], counters: list[str]) -> Iterator[dict[str, Any]]:
-    """The first guess; then with a counter as time, for rows out of order; then with no conditions."""
+    """The first guess; with no phases or sessions; with a counter as time, for unsorted rows; with no conditions."""
     yield options
+    if guessed := options.keys() & {"phase", "session"} - given.keys():
+        yield (options := {key: value for key, value in options.items() if key not in guessed})
     if not options.keys() & {"time", "row_order"}:
         yield from (options | {"time": name} for name in counters[:2])
     if "by" in options.keys() - given.keys():

@@ -23,7 +23,7 @@ type Span = tuple | None
 
 def in_order(raw: Raw, data: Data) -> Raw:
     """Each participant's files by their dates, their sessions, their trial numbers or their names, or else as given."""
-    if len(raw.paths) == 1 or (data.time and not data.block):
+    if len(raw.paths) == 1 or (data.time and not data.run):
         return raw
     piece = raw.origin.groupby(["owner", "source"], sort=False).ngroup().to_numpy()
     firsts = raw.origin.iloc[np.unique(piece, return_index=True)[1]]

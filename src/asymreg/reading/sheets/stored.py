@@ -85,7 +85,7 @@ def _labelled(read: Callable[..., Any], kind: str, content: bytes, file: str, da
     """Value labels replace codes in the columns of conditions, and wherever the config uses a label."""
     with damage(file, kind):
         _, about = read(io.BytesIO(content), metadataonly=True)
-    names, factors = about.column_names, {fold(name) for name in data.by}
+    names, factors = about.column_names, {fold(name) for name in data.factors}
     chosen = [*data.trials.items(), *data.keep.items(), *data.levels.items()]
     if data.success is not None:
         chosen.append((data.outcome, [data.success]))

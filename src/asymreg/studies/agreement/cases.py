@@ -30,6 +30,10 @@ PRIORS = {
     **{"sd_a_lab": "half_normal(0.18)", "sd_b_lab": "gamma(2, 14)", "sd_middle_lab": "exponential(9)"},
     **{"sd_steepness_lab": "half_normal(0.08)", "sd_sigma": "half_normal(0.14)", "sd_sigma_b": "gamma(2, 18)"},
     **{"sd_tau": "half_normal(0.16)", "sd_tau_b": "exponential(8)"},
+    **{"jump": "normal(0.1, 0.33)", "session_shift": "normal(-0.1, 0.28)", "warm_up": "normal(0.3, 0.22)"},
+    **{"sd_jump": "half_normal(0.11)", "sd_session_shift": "gamma(2, 16)", "sd_warm_up": "exponential(11)"},
+    **{"warm_up_time": "lognormal(0.6, 0.27)", "rate_gap": "normal(1.8, 0.42)", "fast_odds": "normal(0.15, 0.5)"},
+    **{"log_decline": "normal(-1.1, 0.32)", "sd_log_decline": "half_normal(0.21)", "log_delay": "normal(0.9, 0.55)"},
 }
 """Of every kind, and no two alike, so that a mix-up shows. They are narrow enough for the plain program to mix."""
 OWN_PRIORS = {"middle": "lognormal(1.6, 0.3)", "steepness": "gamma(20, 12)"}
@@ -40,7 +44,7 @@ class Case:
     curve: str
     family: str
     columns: tuple[str, ...] = ()
-    """Any of samples, blocks, factors, lab, room, item, age, length and deadline."""
+    """Any of samples, blocks, phases, sessions, factors, lab, room, item, age, length and deadline."""
     settings: dict[str, Any] = field(default_factory=dict)
     participants: int = 6
 
@@ -75,6 +79,9 @@ class Case:
             "samples": {"trial": np.arange(len(rows)) // BLOCK, "time": 3 * within}
             | dict.fromkeys(("condition", f"{FACTOR}condition"), alternating),
             "blocks": {"time": within, "elapsed": place - within},
+            "phases": {"time": within, "elapsed": place - within}
+            | dict.fromkeys(("condition", f"{FACTOR}condition"), _levels("c", (place // BLOCK + person % 2) % 4)),
+            "sessions": {"session": _levels("s", place // 8), "opened": place // 8 * 8.0},
             "factors": {f"{FACTOR}task": _levels("t", condition // 2), f"{FACTOR}load": _levels("l", condition % 2)},
             "lab": {f"{GROUP}lab": _levels("lab", person // 2)},
             "room": {f"{GROUP}room": _levels("room", rng.integers(3, size=len(rows)))},

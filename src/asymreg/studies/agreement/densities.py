@@ -17,6 +17,7 @@ from asymreg.inference.sampler import Sampler
 from asymreg.inference.steps import draws_from
 from asymreg.inference.units import Units
 from asymreg.model.draws import LINKS, Draws, with_overall_mixed
+from asymreg.model.fluctuation import SLOW, Process
 from asymreg.model.model import Model
 from asymreg.model.priors import partial_correlations
 from asymreg.stancode import tuned
@@ -61,7 +62,7 @@ class Tuned:
         }
         arguments = ["sample", "num_warmup=0", "num_samples=1", "algorithm=fixed_param", f"num_chains={len(points)}"]
         table = run(tuned.executable(self.structure), [*arguments, "init=at.json"], self.data, starts)
-        output = {name: variable(table, name) for name in _OUTPUT}
+        output = {name: variable(table, name) for name in (*_OUTPUT, SLOW)}
         return Units.of(self.model).restored(self.model, draws_from(self.model, output, np.float64))
 
 
@@ -115,4 +116,8 @@ def unconstrained(model: Model, draws: Draws) -> np.ndarray:
     for name in model.spec.trial_groupings:
         sd = draws[f"{name}_sd"][:, None]
         parts += [np.log(sd), draws[f"{name}_effect"] / sd]
+    if model.spec.stretches:
+        (size, steps), slow = Process.of(model, draws), draws[SLOW].T
+        later = (slow[1:] - np.exp(-steps) * slow[:-1]) / np.sqrt(-np.expm1(-2 * steps))
+        parts.append((np.concatenate([slow[:1], later]) / size).reshape(-1, len(size)).T)
     return np.hstack(parts)
