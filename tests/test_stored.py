@@ -36,6 +36,15 @@ def holds(now, then):
     return all(holds(now[key], then[key]) for key in then) if isinstance(then, dict) else now == then
 
 
+def keeps_its_settings(result, folder):
+    """Where `errors: auto` once meant independent ones, it is migrated to say so."""
+    then, lead = yaml.safe_load((folder / "analysis.yaml").read_text()), result.fits[result.config.lead]
+    if then["model"].get("as_published") is False and "course" not in then["model"]:
+        then["model"]["errors"] = lead.model.spec.errors
+    assert result.config.models[lead.name].errors == lead.model.spec.errors
+    return holds(result.config.model_dump(mode="json"), then)
+
+
 def test_todays_format_is_among_them():
     assert FOLDERS[-1].name == f"format_{storage.FORMAT}"
     assert yaml.safe_load((FOLDERS[-1] / "analysis.yaml").read_text())["format"] == files.FORMAT
@@ -44,7 +53,7 @@ def test_todays_format_is_among_them():
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_stored_analysis_opens_whole(folder):
     result = asymreg.load(folder)
-    assert holds(result.config.model_dump(mode="json"), yaml.safe_load((folder / "analysis.yaml").read_text()))
+    assert keeps_its_settings(result, folder)
     plan = files.validate(Planning, files.read_yaml(folder / "plan/plan.yaml"))
     assert holds(plan.model_dump(mode="json"), yaml.safe_load((folder / "plan/plan.yaml").read_text()))
 
@@ -99,7 +108,7 @@ def test_the_archives_have_every_family_curve_and_option(results):
 @pytest.mark.parametrize("name", ARCHIVES)
 def test_an_archive_opens_with_its_settings_even_without_its_working_files(name, results, unpacked, tmp_path):
     folder, result = unpacked / name / "results", results[name]
-    assert holds(result.config.model_dump(mode="json"), yaml.safe_load((folder / "analysis.yaml").read_text()))
+    assert keeps_its_settings(result, folder)
     bare = shutil.copytree(folder, tmp_path / "bare", ignore=shutil.ignore_patterns("work"))
     assert repr(asymreg.load(bare)) == repr(result)
 

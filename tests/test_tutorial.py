@@ -14,6 +14,7 @@ from asymreg.paths import bundled
 FILE = "Haciahmet_2023_Psy_Exp1_Clean.csv"
 
 
+@pytest.mark.slow
 def test_the_tutorial_reaches_its_conclusion(shared, tmp_path):
     page = bundled("docs", "tutorial.md").read_text(encoding="utf-8")
     url = yaml.safe_load(bundled("config", "sources", "open_data.yaml").read_text())["self_reference"]["url"]

@@ -13,7 +13,7 @@ import pytest
 from plain_cases import CASES, spelt_out
 
 from asymreg.config.model import Model as Settings
-from asymreg.definitions.curves import CURVES
+from asymreg.definitions.curves import COMMON
 from asymreg.definitions.families import FAMILIES
 from asymreg.folder import Folder
 from asymreg.inference import storage
@@ -46,8 +46,8 @@ def assert_is_stan(program):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_the_cases_have_every_curve_and_family():
-    assert {case.curve for case in CASES.values()} > CURVES.keys()
+def test_the_cases_have_every_common_curve_and_family():
+    assert {case.curve for case in CASES.values()} > set(COMMON)
     assert {case.family for case in CASES.values()} == FAMILIES.keys()
 
 

@@ -8,7 +8,7 @@ import asymreg
 from asymreg.errors import ToolError
 from asymreg.inference.sampler import Chains
 
-ONE = {"curves": "stationary", "quiet": True, "cores": 1}
+ONE = {"curves": "stationary", "errors": "independent", "quiet": True, "cores": 1}
 
 
 def with_an_outlier():

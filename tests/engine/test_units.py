@@ -23,7 +23,7 @@ SIZES = (
     "mu per length",
     "a per age",
 )
-SAMPLING = Sampling(draws=200, retries=0)
+SAMPLING = Sampling(draws=500, retries=0)
 
 
 def fixed_start(offset, unit):

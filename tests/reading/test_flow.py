@@ -9,7 +9,7 @@ from asymreg.paths import bundled
 READING = bundled("src", "asymreg", "reading")
 FLOW = [
     *("names", "origin", "dates", "levels", "numbers", "codes", "locate", "programs", "sheets", "part", "raw", "files"),
-    *("rows", "typed", "timing", "other_rows", "exclusions", "checks", "prepare", "drafting"),
+    *("rows", "typed", "timing", "breaks", "other_rows", "exclusions", "checks", "prepare", "drafting"),
 ]
 
 

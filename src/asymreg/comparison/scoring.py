@@ -21,6 +21,8 @@ log = logging.getLogger("asymreg")
 LEAST_DRAWS, MOST_DRAWS, MOST_VALUES = 400, 2000, 200_000_000
 HELD_OUT_DRAWS = 500
 PERIODS = 10
+FEW = 0.001
+"""Where periods decide among the models, so small a share of high-k points is not worth a refit."""
 
 
 def units_of(model: Model, comparison: Comparison) -> np.ndarray:
@@ -72,6 +74,8 @@ def score(fit: Fit, comparison: Comparison, cores: int | None = None) -> pd.Data
     """Points and periods. High-k points are held out and refitted: each participant's worst, all in one refit."""
     points = with_periods(approximate(fit, comparison), fit)
     waiting = points[points["high_k"]].sort_values("k", ascending=False, kind="stable")
+    if "period" in points and len(waiting) < FEW * len(points):
+        return points
     turns = waiting.groupby("participant").cumcount()
     for turn in range(comparison.refits if fit.passed and not fit.model.settings.prior_only else 0):
         if len(chosen := np.sort(waiting.index[turns == turn])):
