@@ -143,3 +143,16 @@ def test_a_trial_with_no_phase_is_excluded_and_breaks_none():
     trials = frame_trials(frame, api._config({"outcome": "y", "participant": "who", "phase": "phase"}, api._FIT))
     assert trials.table["excluded"].value_counts().to_dict() == {"": len(frame) - 1, "no phase": 1}
     assert trials.kept.groupby("condition")["time"].max().to_dict() == {"A": 10, "B": 15}
+
+
+def test_a_real_step_amid_real_learning_is_only_a_caution(shared):
+    """Times fall from 1,800 ms to 1,000, and a part of that at the break after trial 120."""
+    frame = pd.read_csv(shared / "data/practice/navon_2021_1.csv")
+    options = {"keep": {"correct": 1}, "family": "lognormal", "curves": "asymptotic", "truncate": [], "refits": 0}
+    result = asymreg.fit(frame, "rt", participant="participant", range=(100, None), quiet=True, **options)
+    (step,) = result.tables["steps"].to_dict("records")
+    assert step["time"] == pytest.approx(121, abs=5)
+    near = frame[(frame["correct"] == 1) & ((frame["trial"] - step["time"]).abs() <= 43)].query("rt >= 100")
+    before, after = np.exp(np.log(near["rt"]).groupby(near["trial"] >= step["time"]).mean())
+    assert step["size"] == pytest.approx(after - before, rel=0.15)
+    assert not step["is_most"]

@@ -77,7 +77,8 @@ def estimates(fit: Fit) -> pd.DataFrame:
     tables, roles = [], model.settings.roles.items()
     in_logs = [reported_as(name) for name, role in roles if (role.part, role.link) == ("basis", "log")]
     for name, labels, values in blocks:
-        ess, r_hat = ess_and_r_hat(values, fit.sampling.chains)
+        with np.errstate(invalid="ignore"):  # A flat phase's change is 0 in every draw.
+            ess, r_hat = ess_and_r_hat(values, fit.sampling.chains)
         columns = describe(values, on_log_scale(name) or name in in_logs) | {"ess_bulk": ess, "r_hat": r_hat}
         tables.append(pd.DataFrame({"model": fit.name, "quantity": name, "condition": labels} | columns))
     return withheld(fit, pd.concat(tables, ignore_index=True), ["condition"])

@@ -11,6 +11,8 @@ SURE, MATTERS, MOST = 4.5, 0.12, 0.5
 """A step is named if it is so many standard errors and residual SDs. It may be this share of the change, or more."""
 FEWEST_TIMES, MOST_TIMES, MARGIN = 24, 1500, 0.08
 """No step is sought within this share of the trials from either end."""
+NEAR = 0.12
+"""The share of the trials, on each side of a step, whose means bound its size."""
 DECAYS = (100, 30, 10, 3)
 """Whatever exponentials of these rates for each span can describe, with a parabola, is no step."""
 
@@ -35,6 +37,8 @@ def _surest(replicates: Replicates, name: str, rows: np.ndarray, time: np.ndarra
     root = np.sqrt(counts)[:, None]
     smooth = np.linalg.qr(root * np.c_[np.vander(x, 3), np.exp(-np.outer(x, DECAYS))]).Q
     (places,) = np.nonzero(np.abs((np.cumsum(counts) - counts) / len(time) - 0.5) < 0.5 - MARGIN)
+    if not len(places):
+        return None
     shapes = root * (np.arange(len(x))[:, None] >= places)
     shapes -= smooth @ (smooth.T @ shapes)
     lengths = np.linalg.norm(shapes, axis=0).clip(1e-9)
@@ -42,15 +46,21 @@ def _surest(replicates: Replicates, name: str, rows: np.ndarray, time: np.ndarra
         group_means(cell, values[..., rows]) @ (root * shapes / lengths)
         for values in (replicates.residuals, replicates.noise)
     )
-    if not len(places):
-        return None
     best, sd = np.abs(real).argmax(), replicates.residuals[rows].std()
     size, z = real[best] / lengths[best], real[best] / max(simulated.std(), sd)
+    course, share = group_means(cell, replicates.observed[rows]), np.cumsum(counts) / len(time)
+    # The smooth curves can bend against a step, and so enlarge it. The plain means on either side cannot.
+    place = places[best]
+    sides = (
+        slice(np.searchsorted(share, share[place - 1] - NEAR), place),
+        slice(place, np.searchsorted(share, share[place] + NEAR)),
+    )
+    plain = np.diff([np.average(course[own], weights=counts[own]) for own in sides])[0]
+    size = float(np.median([0, size, plain]))
     if abs(z) < SURE or abs(size) < MATTERS * sd:
         return None
-    course = group_means(cell, replicates.observed[rows])
     early, late = (np.average(course[own], weights=counts[own]) for own in (slice(places[0]), slice(places[-1], None)))
     middle = replicates.observed[rows].mean() + np.array([-0.5, 0.5]) * size
     before, after = outcome_units(replicates.model, middle, replicates.parameter)
     is_most = size * (late - early) > 0 and abs(size) >= MOST * abs(late - early)
-    return name, float(firsts[places[best]]), float(after - before), float(size / sd), float(z), bool(is_most)
+    return name, float(firsts[place]), float(after - before), float(size / sd), float(z), bool(is_most)
