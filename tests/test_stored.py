@@ -1,11 +1,13 @@
 """Analyses that each release stored, from simulated data, still open whole. Never rewrite one."""
 
 import html
+import json
 import shutil
 import tarfile
 from pathlib import Path
 
 import h5py
+import made_up
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +16,7 @@ import yaml
 import asymreg
 from asymreg import provenance
 from asymreg.config import files
+from asymreg.config.analysis import Analysis
 from asymreg.config.plan import Planning
 from asymreg.definitions.curves import CURVES
 from asymreg.figures import analysis as figures
@@ -23,6 +26,7 @@ from asymreg.model import likelihood
 from asymreg.model import model as model_module
 from asymreg.report import analysis as report
 from asymreg.report.render import fill
+from asymreg.summaries import files as table_files
 from asymreg.summaries.estimates import estimates
 
 STORED = Path(__file__).with_name("stored")
@@ -39,8 +43,8 @@ def holds(now, then):
 def keeps_its_settings(result, folder):
     """Where `errors: auto` once meant independent ones, it is migrated to say so."""
     then, lead = yaml.safe_load((folder / "analysis.yaml").read_text()), result.fits[result.config.lead]
-    if then["model"].get("as_published") is False and "course" not in then["model"]:
-        then["model"]["errors"] = lead.model.spec.errors
+    if then["model"].get("as_published") is False and lead.model.spec.errors == "independent":
+        then["model"]["errors"] = "independent"
     assert result.config.models[lead.name].errors == lead.model.spec.errors
     return holds(result.config.model_dump(mode="json"), then)
 
@@ -191,3 +195,18 @@ def test_a_fit_cut_short_is_refused(tmp_path):
     (tmp_path / "fit.nc").write_bytes((FOLDERS[-1] / "fits/asymptotic.nc").read_bytes()[:50_000])
     with pytest.raises(asymreg.AsymregError, match="is damaged"):
         storage.load(tmp_path / "fit.nc")
+
+
+def test_results_from_when_errors_were_independent_by_default_say_so(tmp_path, capsys):
+    study = made_up.study(model={"curves": ["asymptotic"], "errors": "independent"})
+    folder = Folder(tmp_path)
+    then = study.config.model_dump(mode="json")
+    then["model"] = {key: value for key, value in then["model"].items() if key != "course"} | {"errors": "auto"}
+    folder.config.write_text(yaml.safe_dump(then))
+    record = {provenance.RECORD: json.dumps({"config": then, "fits": {"asymptotic": ""}})}
+    table_files.save(study.tables(), folder, record)
+    assert provenance.own_settings(folder).models["asymptotic"].errors == "independent"
+    provenance.mention_edits(folder)
+    assert capsys.readouterr() == ("", "")
+    provenance.mention_new_defaults(files.validate(Analysis, then), folder)
+    assert "now takes slow fluctuation" in "".join(capsys.readouterr())

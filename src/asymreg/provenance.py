@@ -40,26 +40,31 @@ def own_settings(folder: Folder) -> Analysis:
     values = dict(recorded["config"])
     files.check_format(values["format"], FORMAT, folder.originals.name)
     values |= {"out": latest.out, "data": values["data"] | {"files": latest.data.files}}
-    return files.validate(Analysis, _as_recorded(values, recorded), folder.originals.name)
+    return files.validate(Analysis, _as_recorded(values, folder), folder.originals.name)
 
 
 def _stated(folder: Folder) -> Analysis:
     """What analysis.yaml said to the release that made the results."""
     values = files.read_yaml(folder.config)
-    values = _as_recorded(values, recorded) if (recorded := record(folder)) else _as_first_released(values)
+    values = _as_recorded(values, folder) if record(folder) else _as_first_released(values)
     return files.validate(Analysis, values, folder.config.name)
 
 
-def _was_independent(recorded: dict[str, Any]) -> bool:
-    """Whether the record is from when `errors: auto` meant independent ones. Such settings have no `course`."""
+def _was_independent(folder: Folder) -> bool:
+    """Whether `errors: auto` gave these results independent errors, and would now give fluctuating ones."""
+    if not (recorded := record(folder)):
+        return False
     model, data = (recorded["config"][section] for section in ("model", "data"))
-    return "course" not in model and model["errors"] == "auto" and not (data["trial"] or model["as_published"])
+    if "course" in model or model["errors"] != "auto" or data["trial"] or model["as_published"]:
+        return False
+    priors = original(folder.originals, folder.table("priors").name) or b""
+    return f"\n{next(iter(recorded['fits']))},fluctuation,".encode() not in priors
 
 
-def _as_recorded(values: dict[str, Any], recorded: dict[str, Any]) -> dict[str, Any]:
+def _as_recorded(values: dict[str, Any], folder: Folder) -> dict[str, Any]:
     model = values.get("model") or {}
     is_open = isinstance(model, dict) and model.get("errors", "auto") == "auto"
-    return values | {"model": model | {"errors": "independent"}} if is_open and _was_independent(recorded) else values
+    return values | {"model": model | {"errors": "independent"}} if is_open and _was_independent(folder) else values
 
 
 def _as_first_released(values: dict[str, Any]) -> dict[str, Any]:
@@ -78,7 +83,7 @@ def mention_new_defaults(config: Analysis, folder: Folder) -> None:
             "For that of asymreg 0.1, put `as_published: true` and `carry_over: true` under "
             "`model`."
         )
-    elif (recorded := record(folder)) and _was_independent(recorded) and config.errors == "fluctuating":
+    elif _was_independent(folder) and config.errors == "fluctuating":
         say("This config now takes slow fluctuation by default. To leave it out, set `errors: independent` in `model`.")
 
 
