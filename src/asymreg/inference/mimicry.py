@@ -26,10 +26,11 @@ UNSHARED = 0.3
 
 def spreads(quadratic: Quadratic, laplace: Laplace) -> np.ndarray:
     """Each series' unit of fluctuation, late on."""
-    model = quadratic.model
-    at = prediction.asymptote_point(model, laplace.values | quadratic.serial.stand_ins)
+    model, values = quadratic.model, laplace.values | quadratic.serial.stand_ins
     if model.spec.flat:
-        at = prediction.point(model, laplace.values | quadratic.serial.stand_ins, model.duration[:, None])
+        at = prediction.point(model, values, model.duration[:, None])
+    else:
+        at = prediction.asymptote_point(model, values)
     return np.broadcast_to(model.family.expression(model.family.spread)(at), (len(model.series), 1))[:, 0]
 
 

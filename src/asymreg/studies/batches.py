@@ -30,3 +30,9 @@ def batches(counts: Mapping[str, int], size: float = 1.0, most: int = 25) -> dic
 def gather(files: Iterable[Path]) -> pd.DataFrame:
     """The batches' tables as one, in order of their columns `kind` and `number`."""
     return pd.concat(map(read_csv, files)).sort_values(["kind", "number"], kind="stable", ignore_index=True)
+
+
+def means(files: Iterable[Path], by: list[str]) -> pd.DataFrame:
+    """The number of studies and each column's mean, in each group of the batches' rows."""
+    groups = gather(files).drop(columns="number").groupby(by)
+    return groups.size().to_frame("studies").join(groups.mean()).reset_index()

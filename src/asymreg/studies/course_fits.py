@@ -40,5 +40,4 @@ def _row(replicate: batches.Replicate, result: Result) -> dict[str, Any]:
 
 
 def gather(files: list[Path], target: Path) -> None:
-    groups = batches.gather(files).drop(columns="number").groupby("kind")
-    write_csv(groups.size().to_frame("studies").join(groups.mean()).reset_index(), target)
+    write_csv(batches.means(files, ["kind"]), target)

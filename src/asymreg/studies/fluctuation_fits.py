@@ -68,5 +68,4 @@ def _covered(rows: pd.DataFrame, truth: np.ndarray | float) -> float:
 
 def gather(files: list[Path], target: Path) -> None:
     """Each column's mean, over the studies of one kind whose lead model passed the gate."""
-    groups = batches.gather(files).drop(columns="number").groupby(["kind", "model"])
-    write_csv(groups.size().to_frame("studies").join(groups.mean()).reset_index(), target)
+    write_csv(batches.means(files, ["kind", "model"]), target)

@@ -26,7 +26,8 @@ from asymreg.summaries.quantities import (
 )
 
 NUMBERS = ["mean", "median", "sd", "hdi_low", "hdi_high", "p_smaller"]
-BY_CONDITION: tuple[str, ...] = (
+OF_TWO_RATES = ("half_life_fast", "half_life_slow", "fast_share")
+BY_CONDITION = (
     "a",
     "b",
     "r",
@@ -38,10 +39,12 @@ BY_CONDITION: tuple[str, ...] = (
     "observed_change",
     "half_life",
     "slope",
+    "jump",
+    *OF_TWO_RATES,
+    "best",
+    "best_time",
 )
-BY_CONDITION += ("jump", "half_life_fast", "half_life_slow", "fast_share", "best", "best_time")
 """These have a row for each condition even if a formula makes them equal."""
-OF_TWO_RATES = ("half_life_fast", "half_life_slow", "fast_share")
 OF_A_CURVE = ("r", "half_life", "change", "observed_change", "slope", "best", "best_time", *OF_TWO_RATES)
 OF_EACH_LEVEL = ("asymptote", "end", "start", "half_life")
 _OF_SESSIONS = ("within_session", "between_sessions")
